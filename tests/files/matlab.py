@@ -11,7 +11,7 @@ import nntool as nn
 
 @cache
 def manifest(shared):
-    return {entry["name"]: entry for entry in json.loads((shared / "matlab" / "manifest.json").read_text())}
+    return {entry["name"]: entry for entry in json.loads((shared / "matlab" / "manifest.json").read_bytes())}
 
 
 @cache

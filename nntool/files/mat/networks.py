@@ -1,13 +1,15 @@
 """MATLAB's network objects of every generation, as descriptions.
 
-A function that `sim` would need and that we lack is an error. One that only training needs is left unset
+Whatever `sim` would need and we cannot read is an error. What only training needs is left unset
 and noted. The network then has no trainFcn either, so that it cannot train otherwise than it did in MATLAB.
 """
 
 from collections.abc import Callable
+from math import prod
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nntool.data.processing import PROCESSES
 from nntool.files.description import GRIDS, PARAMETER_KINDS, Description
@@ -21,12 +23,14 @@ from nntool.networks.model import PLOT_FUNCTIONS, Network
 from nntool.networks.properties import parts
 from nntool.networks.spec import Step
 from nntool.objective import Array
-from nntool.params import Struct
+from nntool.params import Struct, spelling
 
 _STOCK_NOTE = "Put your custom"  # how the note in every untouched userdata begins
 _STAND_INS = {"performFcn": "mse", "derivFcn": "defaultderiv"}  # of those that cannot be empty
 _FROM_DATA = ("posMean", "posBasis", "classShares")  # other initSettings follow from the ranges
 _SHAPE_TRAINING = ("divideFcn", "learnFcn", "performFcn", "trainFcn")
+_CONNECTIONS = {"IW": "inputConnect", "LW": "layerConnect", "b": "biasConnect"}
+_BUILT_IN = {"squaredWeighting": 1, "batch_frag": 0}  # parameters that we lack, and the value that we act on
 
 
 class NetworkReader:
@@ -37,9 +41,11 @@ class NetworkReader:
         self._initial = fields(self._saved.get("revert", self._saved.get("revertProps")))
         self.lacking: list[str] = []
         self._trainable = True
+        self._class_shares: dict[int, Array] = {}
 
     def describe(self) -> Description:
         saved, where = self._saved, self._where
+        self._check_connections()
         inputs = [
             self._input(fields(raw), f"{where}.inputs[{j}]") for j, raw in enumerate(entries(saved["inputs"]))
         ]
@@ -47,7 +53,7 @@ class NetworkReader:
             self._layer(fields(raw), f"{where}.layers[{i}]") for i, raw in enumerate(entries(saved["layers"]))
         ]
         outputs = [
-            None if is_empty(raw) else self._output(fields(raw), f"{where}.outputs[{i}]")
+            None if is_empty(raw) else self._output(fields(raw), i, f"{where}.outputs[{i}]")
             for i, raw in enumerate(entries(saved["outputs"]))
         ]
         description: Description = {"inputs": inputs, "layers": layers, "outputs": outputs, "tr": None}
@@ -62,6 +68,17 @@ class NetworkReader:
             | self._functions()
             | {"revert": self._revert(), "userdata": self._userdata(saved, where)}
         )
+
+    def _check_connections(self) -> None:
+        """Refuse a part that is connected and absent, or present and not connected."""
+        saved = self._saved
+        lists = {"outputs": "outputConnect"} | {GRIDS[kind]: name for kind, name in _CONNECTIONS.items()}
+        for name, connect in lists.items():
+            if not np.array_equal(_filled(saved[name]), matrix(saved[connect]).ravel() != 0):
+                raise ValueError(f"{self._where}.{name} does not agree with {connect}.")
+        for kind, connect in _CONNECTIONS.items():
+            if (_filled(saved[kind]) > _filled(saved[GRIDS[kind]])).any():
+                raise ValueError(f"{self._where}.{kind} holds values where {connect} has no connection.")
 
     def _grid(self, kind: str, entry: Callable[[str, int, int], Any]) -> list[list[Any]]:
         return [
@@ -92,13 +109,17 @@ class NetworkReader:
     def _functions(self) -> Description:
         saved, where = self._saved, self._where
         delayed = scalar(saved["numInputDelays"]) or scalar(saved["numLayerDelays"])
+        plots = [text(raw) for raw in entries(saved.get("plotFcns"))]
+        self.lacking += [
+            f"{where}.plotFcns has {name!r}, which nntool does not have."
+            for name in plots
+            if name not in PLOT_FUNCTIONS
+        ]
         chosen: Description = {
             "name": text(saved.get("name")),
             "sampleTime": scalar(saved.get("sampleTime"), 1.0),
             "divideMode": text(saved.get("divideMode")) or ("sampletime" if delayed else "sample"),
-            "plotFcns": [
-                name for name in map(text, entries(saved.get("plotFcns"))) if name in PLOT_FUNCTIONS
-            ],
+            "plotFcns": [name for name in plots if name in PLOT_FUNCTIONS],
         }
         for name in "adaptFcn", "derivFcn", "divideFcn", "initFcn", "performFcn", "trainFcn":
             chosen[name] = self._optional(Network, name, saved, where, _STAND_INS.get(name, ""))
@@ -120,17 +141,20 @@ class NetworkReader:
         params = default_params(kind, function)
         if function.lower() != text(saved.get(f"{kind}Fcn")).lower():
             return {}
-        for name, value in read_params(
-            saved.get(f"{kind}Param"), f"{where}.{kind}Param", self._convert
-        ).items():
+        place, errors = f"{where}.{kind}Param", list[Exception]()
+        try:
+            given = read_params(saved.get(f"{kind}Param"), place, self._convert)
+        except ValueError as error:
+            given, errors = {}, [error]
+        for name, value in given.items():
             try:
                 params.update({name: value}, quiet=True)
-            except AttributeError:
-                continue  # obsolete or misspelt, so it does not change MATLAB's result either
-            except (TypeError, ValueError) as error:
-                if name in params:
-                    self.lacking.append(f"{where}.{kind}Param: {error}")
-                    self._trainable &= kind == "adapt"
+            except (AttributeError, TypeError, ValueError) as error:
+                # Any other name is obsolete or misspelt, so it does not change MATLAB's result either.
+                if spelling(name, params) or (name in _BUILT_IN and value != _BUILT_IN[name]):
+                    errors.append(error)
+        self.lacking += [f"{place}: {error}" for error in errors]
+        self._trainable &= kind == "adapt" or not errors
         return dict(params.items())
 
     def _userdata(self, saved: Fields, where: str) -> Any:
@@ -143,10 +167,11 @@ class NetworkReader:
         return value
 
     def _layer(self, saved: Fields, where: str) -> Description:
-        _refuse_parameters(saved, where, "transferParam", "netInputParam")
+        _refuse_parameters(saved, where, "transferParam", "netInputParam", "distanceParam")
+        size, dimensions = scalar(saved["size"]), matrix(saved["dimensions"]).ravel().tolist()
         return {
             "name": text(saved.get("name")) or "Layer",
-            "dimensions": matrix(saved["dimensions"]).ravel().tolist(),
+            "dimensions": dimensions if prod(dimensions) == size else [size],  # R2008b left them behind
             "transferFcn": text(saved["transferFcn"]),
             "netInputFcn": text(saved["netInputFcn"]),
             "initFcn": self._optional(parts.Layer, "initFcn", saved, where, "initwb"),
@@ -161,7 +186,7 @@ class NetworkReader:
         saved = fields(self._saved[GRIDS[kind]][i, j])
         where = f"{self._where}.{GRIDS[kind]}[{i if kind == 'b' else f'{i}, {j}'}]"
         rule = self._optional(parts.Weight, "learnFcn", saved, where)
-        learner = {
+        learner: Description = {
             "initFcn": self._optional(parts.Weight, "initFcn", saved, where),
             "initSettings": {
                 name: matrix(value)
@@ -176,6 +201,8 @@ class NetworkReader:
         }
         if kind == "b":
             return learner
+        if learner["initFcn"] == "initlvq" and i in self._class_shares:
+            learner["initSettings"] = {"classShares": self._class_shares[i]}
         _refuse_parameters(saved, where, "weightParam")
         return learner | {"delays": matrix(saved["delays"]).ravel(), "weightFcn": text(saved["weightFcn"])}
 
@@ -185,7 +212,15 @@ class NetworkReader:
             "feedbackOutput": None if layer is None else int(layer) - 1
         }
 
-    def _output(self, saved: Fields, where: str) -> Description:
+    def _output(self, saved: Fields, layer: int, where: str) -> Description:
+        names = [text(raw) for raw in entries(saved.get("processFcns"))]
+        if "lvqoutputs" in names:  # it changes no data, and keeps for initlvq what our weight itself keeps
+            k = names.index("lvqoutputs")
+            if scalar(saved["size"]):
+                settings = fields(entries(saved["processSettings"])[k])
+                self._class_shares[layer] = matrix(settings["classRatios"]).reshape(-1, 1)
+            chain = ("processFcns", "processParams", "processSettings")
+            saved = saved | {name: np.delete(saved[name], k) for name in chain if not is_empty(saved[name])}
         return self._port(saved, "Output", where) | {
             "feedbackMode": text(saved.get("feedbackMode")) or "none",
             "feedbackDelay": scalar(saved.get("feedbackDelay"), 0),
@@ -218,16 +253,20 @@ class NetworkReader:
 def _steps(names: list[str], saved: Fields, rows: int, bounds: Array | None, where: str) -> list[Step]:
     """Return the fitted steps. MATLAB keeps the range after the last alone, so the others are worked out."""
     all_settings = [fields(raw) for raw in entries(saved.get("processSettings"))]
-    if not rows or not all_settings:
+    if not rows:
         return [Step(name) for name in names]
+    if len(all_settings) != len(names):
+        raise ValueError(f"{where} has {len(names)} processFcns, and {len(all_settings)} processSettings.")
     steps = []
     for k, (name, raw) in enumerate(zip(names, all_settings, strict=True)):
-        if not scalar(raw.get("xrows")):
+        if scalar(raw.get("xrows")) == 0:  # not yet fitted
             steps.append(Step(name))
             continue
-        settings = checked_settings(
-            name, vars(read_settings(name, raw)), rows, f"{where}.processSettings[{k}]"
-        )
+        place = f"{where}.processSettings[{k}]"
+        try:
+            settings = checked_settings(name, vars(read_settings(name, raw)), rows, place)
+        except KeyError as error:
+            raise ValueError(f"{place} lacks {error}, which {name} needs.") from None
         rows = settings.yrows
         if bounds is not None and (name in ports.KEEP_ORDER or settings.no_change):
             bounds = PROCESSES[name].apply(bounds, settings)
@@ -246,6 +285,10 @@ def _refuse_parameters(saved: Fields, where: str, *names: str) -> None:
             raise ValueError(
                 f"{where}.{name} gives {function!r} {', '.join(given)}, which nntool cannot run."
             )
+
+
+def _filled(cells: Any) -> NDArray[np.bool_]:
+    return np.array([not is_empty(raw) for raw in entries(cells)], bool)
 
 
 def _extent(raw: Any) -> tuple[int, ...]:

@@ -18,7 +18,10 @@ def process_of(names: Collection[str]) -> str | None:
 
 def read_settings(name: str, saved: Fields) -> Struct:
     with np.errstate(invalid="ignore"):  # an unknown range is -Inf..Inf
-        return _READERS[name][1](saved)
+        settings = _READERS[name][1](saved)
+    if scalar(saved.get("no_change")) and not settings.no_change:
+        raise ValueError(f"the settings of {name} are marked no_change, and yet change the data.")
+    return settings
 
 
 def _column(saved: Fields, name: str) -> Array:

@@ -30,17 +30,31 @@ def fields(raw: Any) -> Fields:
     """Return the raw fields of one struct or object."""
     if hasattr(raw, "properties"):
         held = raw.properties or {}
-        # A classdef network is saved as one struct, and a parameter object wraps one.
-        inner = held.get({"network": "any", "nnetParam": "values"}.get(raw.classname))
-        return held if inner is None else fields(inner)
-    if is_empty(raw) or not raw.dtype.names:
-        return {}
-    return {name: raw.flat[0][name] for name in raw.dtype.names}
+    elif is_empty(raw) or is_bare_struct(raw):
+        held = {}
+    elif raw.dtype.names and raw.size == 1:
+        held = {name: raw.flat[0][name] for name in raw.dtype.names}
+    else:
+        kind = "struct array" if raw.dtype.names else "cell array" if raw.dtype == object else "matrix"
+        raise ValueError(f"expected one struct, got a {kind} of size {raw.shape}.")
+    if "any" in held:  # a classdef network is saved as one struct
+        return fields(held["any"])
+    wraps = {"fcn", "values"} <= held.keys()  # version 7's parameters and settings
+    return fields(held["values"]) if wraps else held
+
+
+def is_bare_struct(raw: Any) -> bool:
+    """Tell whether a value is a struct with no fields, which comes as an array of None."""
+    return getattr(raw, "dtype", None) == np.dtype(object) and raw.size > 0 and raw.flat[0] is None
 
 
 def entries(raw: Any) -> list[Any]:
     """Return the entries of a cell array that is one row or one column."""
-    return [] if is_empty(raw) else list(raw.flat)
+    if is_empty(raw):
+        return []
+    if raw.dtype != object:
+        raise ValueError(f"expected a cell array, got {raw.dtype} of size {raw.shape}.")
+    return list(raw.flat)
 
 
 def text(raw: Any) -> str:

@@ -13,7 +13,7 @@ from nntool.files.container import explained
 from nntool.files.mat.integrity import check_integrity
 from nntool.files.mat.networks import NetworkReader
 from nntool.files.mat.processing import process_of, read_settings
-from nntool.files.mat.raw import Fields, dense, is_empty
+from nntool.files.mat.raw import Fields, dense, fields, is_empty
 from nntool.files.mat.records import is_record, read_params, read_record
 from nntool.files.rebuilding import rebuild
 from nntool.networks.model import Network
@@ -82,6 +82,12 @@ class _Reader:
             return self._network(raw, where)
         if classname == "nnetParam":
             return Struct(**read_params(raw, where, self.convert))
+        if classname == "nnetSetting":
+            return self._struct(fields(raw), where)
+        if classname == "Autoencoder":
+            raise ValueError(
+                "it is an Autoencoder, which nntool does not have. In MATLAB, save network(autoenc) instead."
+            )
         if classname or kind == "MatlabFunction":
             raise ValueError(f"it is of MATLAB's class {classname or 'function_handle'}.")
         if kind == "EmptyMatStruct":

@@ -18,6 +18,7 @@ _CELL, _STRUCT, _OBJECT, _TEXT, _SPARSE, _FUNCTION, _OPAQUE = 1, 2, 3, 4, 5, 16,
 _NUMBERS = range(6, 16)
 _COMPLEX = 1 << 11
 _CHUNK = 1 << 14  # inflates to 16 MB at most
+_BUFFER, _FLUSH = 8192, b"\0\0\xff\xff"
 _DEEPEST = 200  # arrays within arrays; the reader would run out of stack
 _MOST_AXES = 32
 
@@ -49,8 +50,13 @@ def check_version5(file: BinaryIO, order: str, length: int) -> None:
 
 def _inflated(chunks: Iterator[bytes]) -> Iterator[bytes]:
     stream = zlib.decompressobj()
-    yield from map(stream.decompress, chunks)
-    if not stream.eof or stream.unused_data:
+    length, tail = 0, b""
+    for chunk in chunks:
+        yield (data := stream.decompress(chunk))
+        length, tail = length + len(data), (tail + chunk)[-4:]
+    # MATLAB has left out the end marker where a variable exactly fills its buffers.
+    flushed = length % _BUFFER == 0 or tail == _FLUSH
+    if stream.unused_data or not (stream.eof or flushed):
         raise ValueError("the compressed data does not end with its variable.")
 
 
