@@ -34,10 +34,10 @@ def steepest(objective, point):
     return point.w - (g @ g) / (2 * g @ objective.curvature(point.w) @ g) * g
 
 
-def walk(trainFcn):
+def walk(trainFcn, **params):
     path = []
     net.trainFcn = trainFcn
-    net.trainParam.epochs, net.trainParam.goal = 10, 1e-12
+    net.trainParam = {"epochs": 10, "goal": 1e-12, **params}
     _, tr = train(net, p, t, callback=lambda state: path.append(state.weights))
     b, w = np.transpose(path)
     plotes(wv, bv, surface)
@@ -49,10 +49,17 @@ def walk(trainFcn):
 tr_steepest = walk(steepest)
 
 # %% [markdown]
-# With exact searches, CG finishes a quadratic of n weights in n steps. Here that is two.
+# With exact searches, CG finishes a quadratic of n weights in n steps. Here that is two. The usual search
+# stops once it is near enough, so we write an exact one: the slope is linear, so two values fix its zero.
+
 
 # %%
-tr_cg = walk("traincgf")
+def exact(ray, params):
+    _, slope = ray.probe(1.0)
+    return ray.slope0 / (ray.slope0 - slope)
+
+
+tr_cg = walk("traincgf", searchFcn=exact)
 
 # %% [markdown]
 # ## Restarts

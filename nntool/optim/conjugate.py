@@ -14,6 +14,10 @@ LEAST_COSINE = 1e-3
 class ConjugateGradient(SearchingMethod):
     """Restarts after as many steps as there are weights, and when a direction is not clearly downhill."""
 
+    def start(self) -> None:
+        super().start()
+        self.a = 1.0  # what the toolbox records at epoch 0
+
     @abstractmethod
     def beta(self, p: Products) -> float:
         """Return the share of the last direction in the next."""
@@ -25,8 +29,10 @@ class ConjugateGradient(SearchingMethod):
         return slope <= -LEAST_COSINE * self.gradient
 
     def guess(self, slope: float, length: float) -> float:
-        # The minimum of a parabola that falls as far as the last step did.
-        return ratio(2 * self.fall, -slope) if self.a else self.params.delta
+        """Return the minimum of a parabola that falls as far as the last step did, or at first to 0."""
+        if self.multiple:
+            return max(ratio(2 * self.fall, -slope), self.a)
+        return ratio(2 * self.perf, -slope) if self.params.searchFcn == "srchcha" else self.params.delta
 
 
 class FletcherReeves(ConjugateGradient):
@@ -47,7 +53,7 @@ class PowellBeale(ConjugateGradient):
     """traincgb, after Powell (1977).
 
     A restart keeps the last direction, `dt`, and the gradient's change along it, `yt`. A third term holds the
-    later directions conjugate to it.
+    later directions conjugate to it. Like the toolbox, this leaves out Powell's test that d'g is near -g'g.
     """
 
     def start(self) -> None:
@@ -61,14 +67,12 @@ class PowellBeale(ConjugateGradient):
 
     def direction(self, p: Products) -> Array | None:
         two_terms = combine(-1.0, self.g, self.beta(p), self.d)
+        if self.age == 1:  # the last direction was -g
+            self.dtyt, self.since_restart = 0.0, 0
         self.since_restart += 1
-        if self.age > 1:
-            orthogonal = abs(p.gg - p.gy) < 0.2 * p.gg
-            if orthogonal and self.since_restart < self.w.size:
-                three_terms = combine(1.0, two_terms, ratio(dot(self.g, self.yt), self.dtyt), self.dt)
-                if -1.2 * p.gg <= dot(self.g, three_terms) <= -0.8 * p.gg:
-                    return three_terms
+        if abs(p.gg - p.gy) >= 0.2 * p.gg or self.since_restart >= self.w.size:
+            self.dt, self.yt, self.dtyt = self.d, combine(1.0, self.g, -1.0, self.g0), p.yd
+            self.since_restart = 0
             self.restarts += 1
-        self.dt, self.yt, self.dtyt = self.d, combine(1.0, self.g, -1.0, self.g0), p.yd
-        self.since_restart = 0
-        return two_terms
+            return two_terms
+        return combine(1.0, two_terms, dot(self.g, self.yt) / self.dtyt, self.dt) if self.dtyt else two_terms

@@ -72,7 +72,7 @@ class Resilient(Method):
 
     def start(self) -> None:
         self.sizes = np.full(self.w.size, self.params.delta0)
-        self.g0 = np.zeros(self.w.size)
+        self.g0 = self.g  # so the first step has already grown once, as in the toolbox
 
     def step(self, objective: Objective) -> None:
         p = self.params

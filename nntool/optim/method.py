@@ -38,8 +38,8 @@ class Method(ABC):
         How many values, and how many gradients or slopes, the method has asked for.
     stop : str
         Why the method can go no further, if it cannot.
-    states, totals : tuple of str
-        The attributes to record at each epoch: the toolbox's, in its order, and our running totals.
+    states, extras : tuple of str
+        The attributes to record at each epoch: the toolbox's, in its order, and our own.
         ``val_fail`` is the loop's own, and is listed for its place.
     latest_is_best : bool
         Whether, with no validation set, the last epoch is kept rather than the one with the lowest `perf`.
@@ -50,7 +50,7 @@ class Method(ABC):
     """
 
     states: tuple[str, ...] = ("gradient", "val_fail")
-    totals: tuple[str, ...] = ("fevals", "gevals")
+    extras: tuple[str, ...] = ("fevals", "gevals")
     latest_is_best = False
     quadratic = False
     unsaved: tuple[str, ...] = ("params",)

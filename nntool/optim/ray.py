@@ -42,6 +42,11 @@ class Ray:
         value, slope = self._line.probe(distance / self._length)
         return (value, slope / self._length) if math.isfinite(value + slope) else (math.inf, math.nan)
 
+    def slope(self, distance: float) -> float:
+        """Return the slope where the value is known already."""
+        self.fevals -= 1
+        return self.probe(distance)[1]
+
     def accept(self, distance: float) -> Point:
         """Return the point that the search chose, counting only what it had not asked for."""
         self.fevals += distance not in self._sloped

@@ -16,7 +16,7 @@ class ScaledConjugateGradient(Method):
     The paper's curvature and damping are divided by d'd here, so that steps are distances.
     """
 
-    totals = (*Method.totals, "restarts")
+    extras = (*Method.extras, "restarts")
 
     def start(self) -> None:
         self.d = -self.g

@@ -16,26 +16,62 @@ from nntool.optim.ray import Ray
 
 _MOST_TRIALS = 60
 _MOST_GROWTH = 10.0  # of the distance, from one trial to the next
+_MARGIN = 0.1  # the share of a bracket that srchwolfe keeps from its ends
+_LEAST_ADVANCE = 0.2  # the share of a bracket by which srchbac moves on
 _GOLDEN = (3 - math.sqrt(5)) / 2
 
 Sample = tuple[float, float]  # distance, value
 
 
 def srchwolfe(ray: Ray, params: SimpleNamespace) -> float:
-    """Find a step that meets the strong Wolfe conditions with `sigma1` and `sigma2`."""
-    return _strong_wolfe(ray, ray.guess, params.sigma1, params.sigma2, 0.1, math.inf)
+    """Find a step that meets the strong Wolfe conditions with `sigma1` and `sigma2`.
+
+    These are Nocedal and Wright's algorithms 3.5 and 3.6: go further until a minimum is bracketed, then close
+    in. Short of both conditions, the result is the lowest point that met the first.
+    """
+    best: Trial = (0.0, ray.value0, ray.slope0)
+    distance, far = ray.guess, None
+    for _ in range(_MOST_TRIALS):
+        value, slope = ray.probe(distance)
+        if abs(slope) <= params.sigma2 * -ray.slope0 and ray.decreases(distance, value, params.sigma1):
+            return distance
+        before = best
+        best, far = _narrow(ray, best, far, (distance, value, slope), params.sigma1)
+        if far is None:
+            estimate = cubic_minimum(before, best)
+            growth = max(estimate / distance, 1 + _MARGIN) if estimate > distance else math.inf
+            distance *= min(growth, _MOST_GROWTH)
+        else:
+            width = far[0] - best[0]
+            share = clip((cubic_minimum(best, far) - best[0]) / width, _MARGIN, 1 - _MARGIN, _MARGIN)
+            distance = best[0] + share * width
+            if distance == best[0] or not ray.resolves(abs(width)):
+                break
+    return best[0]
 
 
 def srchcha(ray: Ray, params: SimpleNamespace) -> float:
-    """Charalambous's search: cubic interpolation until the `alpha` and `beta` tests hold."""
-    # A guess seldom passes the strict `beta` test. The minimum of a parabola through its value usually does,
-    # and a value costs much less than a slope.
-    guess = min(ray.guess, params.bmax)
-    value = ray.value(guess)
-    estimate = quadratic_minimum(ray.value0, ray.slope0, guess, value)
-    shortest, longest = guess / _MOST_GROWTH, min(guess * _MOST_GROWTH, params.bmax)
-    first = clip(estimate, shortest, longest, longest if value < ray.value0 else shortest)
-    return _strong_wolfe(ray, first, params.alpha, params.beta, params.gama, params.bmax)
+    """Charalambous's search (1992): extend, then fit cubics, until the `alpha` and `beta` tests hold."""
+    low: Trial = (0.0, ray.value0, ray.slope0)
+    high: Trial = (math.inf, math.inf, math.nan)
+    distance = min(ray.guess, params.bmax)
+    for _ in range(_MOST_TRIALS):
+        value, slope = ray.probe(distance)
+        if abs(slope) <= params.beta * -ray.slope0 and ray.decreases(distance, value, params.alpha):
+            return distance
+        further = min(low[0] + 3 * distance, params.bmax)
+        if value < low[1] and slope < 0:
+            low = distance, value, slope
+        else:
+            high = distance, value, slope
+        if high[0] == math.inf:
+            distance = further
+        else:
+            margin = params.gama * (high[0] - low[0])
+            distance = clip(cubic_minimum(low, high), low[0] + margin, high[0] - margin, low[0] + margin)
+        if not ray.resolves(distance - low[0]):
+            break
+    return low[0]
 
 
 def srchhyb(ray: Ray, params: SimpleNamespace) -> float:
@@ -63,24 +99,46 @@ def srchhyb(ray: Ray, params: SimpleNamespace) -> float:
 
 
 def srchbac(ray: Ray, params: SimpleNamespace) -> float:
-    """Dennis and Schnabel's backtracking: shorten the guess until the `alpha` test holds."""
-    distance = min(ray.guess, params.max_step)
-    before = None
-    for _ in range(_MOST_TRIALS):
-        # The first trial is usually accepted, and then its gradient is needed anyway.
-        value = ray.value(distance) if before else ray.probe(distance)[0]
-        if ray.decreases(distance, value, params.alpha):
-            return distance
-        if before:
-            estimate = backtracking_minimum(ray.value0, ray.slope0, distance, value, *before)
-        else:
+    """Dennis and Schnabel's backtracking, with their refinement of a step that ends where it is still steep.
+
+    The result is the lowest point tried.
+    """
+    steep, distance = params.beta * ray.slope0, ray.guess
+    value, slope = ray.probe(distance)  # the first trial is often kept, and then its gradient is needed
+    best: Sample = distance, value
+    high: Sample = math.inf, math.inf  # the nearest trial that failed the alpha test
+
+    while not ray.decreases(distance, value, params.alpha):
+        if high[1] == math.inf:
             estimate = quadratic_minimum(ray.value0, ray.slope0, distance, value)
-        before = distance, value
-        shortest = params.low_lim * distance
+        else:
+            estimate = backtracking_minimum(ray.value0, ray.slope0, distance, value, high[0], high[1])
+        high, shortest = (distance, value), params.low_lim * distance
         distance = clip(estimate, shortest, params.up_lim * distance, shortest)
         if distance < params.min_step or not ray.resolves(distance):
+            return 0.0
+        value = ray.value(distance)
+        best = (distance, value) if value < best[1] else best
+    low: Trial = distance, value, slope if high[0] == math.inf else ray.slope(distance)
+
+    for _ in range(_MOST_TRIALS):
+        width = high[0] - low[0]
+        if not low[2] < steep or width < params.min_step:
             break
-    return 0.0
+        if width < math.inf:
+            step = quadratic_minimum(low[1], low[2], width, high[1])
+            distance = low[0] + clip(step, _LEAST_ADVANCE * width, width, _LEAST_ADVANCE * width)
+        else:
+            distance = min(2 * low[0], params.max_step)
+        if not low[0] < distance < high[0]:
+            break
+        value = ray.value(distance)
+        best = (distance, value) if value < best[1] else best
+        if ray.decreases(distance, value, params.alpha):
+            low = distance, value, ray.slope(distance)
+        else:
+            high = distance, value
+    return best[0]
 
 
 def srchgol(ray: Ray, params: SimpleNamespace) -> float:
@@ -91,37 +149,6 @@ def srchgol(ray: Ray, params: SimpleNamespace) -> float:
 def srchbre(ray: Ray, params: SimpleNamespace) -> float:
     """Brent's search, which uses no slopes: parabolas while they make progress, else golden sections."""
     return _section(ray, params, parabolic=True)
-
-
-def _strong_wolfe(
-    ray: Ray, distance: float, decrease: float, flatten: float, margin: float, most: float
-) -> float:
-    """Go further until a minimum is bracketed, then close in, keeping a `margin` from the bracket's ends.
-
-    These are Nocedal and Wright's algorithms 3.5 and 3.6. Short of both conditions, the result is the lowest
-    point that met the first.
-    """
-    best: Trial = (0.0, ray.value0, ray.slope0)
-    far = None
-    for _ in range(_MOST_TRIALS):
-        value, slope = ray.probe(distance)
-        if abs(slope) <= flatten * -ray.slope0 and ray.decreases(distance, value, decrease):
-            return distance
-        before = best
-        best, far = _narrow(ray, best, far, (distance, value, slope), decrease)
-        if far is None:
-            if distance >= most:
-                break
-            estimate = cubic_minimum(before, best)
-            growth = max(estimate / distance, 1 + margin) if estimate > distance else math.inf
-            distance = min(distance * min(growth, _MOST_GROWTH), most)
-        else:
-            width = far[0] - best[0]
-            share = clip((cubic_minimum(best, far) - best[0]) / width, margin, 1 - margin, margin)
-            distance = best[0] + share * width
-            if distance == best[0] or not ray.resolves(abs(width)):
-                break
-    return best[0]
 
 
 def _narrow(

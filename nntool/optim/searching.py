@@ -43,10 +43,8 @@ class SearchingMethod(Method):
         The last search's first slope, first trial distance, chosen distance, and tolerance on that distance.
     """
 
-    states: tuple[str, ...] = ("gradient", "val_fail", "dperf", "tol", "delta", "a")
-    totals = (*Method.totals, "restarts")
-    # Backtracking only shortens, so a guess drawn from the last step must overshoot, or steps never grow.
-    headroom = 5.0
+    states: tuple[str, ...] = ("gradient", "val_fail", "a")
+    extras: tuple[str, ...] = ("dperf", "tol", "delta", *Method.extras, "restarts")
 
     def start(self) -> None:
         self.d, self.g0 = -self.g, self.g
@@ -83,7 +81,7 @@ class SearchingMethod(Method):
         if not 0 < length < math.inf or (self.age and not self.descends(slope, length)):
             return False
         search = self.params.searchFcn
-        guess = self.guess(slope, length) * (self.headroom if search == "srchbac" else 1.0)
+        guess = self.guess(slope, length)
         ray = Ray(objective.line(self.w, d), length, self.perf, slope, guess if 0 < guess < math.inf else 1.0)
         if callable(search):
             distance = _DISTANCE.check("The result of searchFcn", search(ray, self.params))

@@ -7,7 +7,7 @@ import numpy as np
 
 from nntool.kernels.directions import add_outer_pair, combine, dot, multiply, two_loop
 from nntool.objective import Array, Objective
-from nntool.optim.method import ratio
+from nntool.optim.method import Method, ratio
 from nntool.optim.searching import Products, SearchingMethod
 
 MOST_BFGS_WEIGHTS = 16_384  # a matrix of 2 GiB
@@ -23,12 +23,13 @@ def check_bfgs_size(weights: int) -> None:
 
 
 class QuasiNewton(SearchingMethod):
-    """Tries the whole step first. Along -g, which has no natural length, it tries a distance of 1 at most."""
+    """Tries the whole step first."""
 
-    headroom = 1.0
+    states: tuple[str, ...] = ("gradient", "val_fail", "dperf", "tol", "delta", "a")
+    extras = (*Method.extras, "restarts")
 
     def guess(self, slope: float, length: float) -> float:
-        return length if self.age else min(length, 1.0)
+        return length
 
     def secant_pair(self, p: Products) -> tuple[Array, Array, float] | None:
         """Return s, y and s'y, unless the last step met too little upward curvature to learn from."""
@@ -87,6 +88,9 @@ class LimitedMemoryBFGS(QuasiNewton):
         self.s, self.y = np.zeros((2, memory, self.w.size))
         self.sy = np.zeros(memory)
         self.pairs, self.scale = 0, 1.0
+
+    def guess(self, slope: float, length: float) -> float:
+        return length if self.age else min(length, 1.0)  # -g has no natural length
 
     def direction(self, p: Products) -> Array | None:
         if self.age == 1:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from nntool.kernels.directions import combine
 from nntool.objective import Array
 from nntool.optim.conjugate import LEAST_COSINE
-from nntool.optim.method import ratio
+from nntool.optim.method import Method, ratio
 from nntool.optim.searching import Products, SearchingMethod
 
 
@@ -71,6 +71,7 @@ class DescentSpectral(SearchingMethod):
     """traindsp. `spectral` is the delta of the formulas; the attribute `delta` is the search's."""
 
     states = ("gradient", "val_fail", "dperf", "a")
+    extras = (*Method.extras, "restarts")
 
     def start(self) -> None:
         super().start()

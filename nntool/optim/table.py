@@ -126,11 +126,11 @@ _SEARCHING = (
     Param("scale_tol", 20.0, POSITIVE, "The step over the search's tolerance"),
     Param("alpha", 0.001, _PROPER, "Sufficient decrease"),
     Param("beta", 0.1, _PROPER, "Sufficient flattening of the slope"),
-    Param("delta", 0.01, POSITIVE, "First trial step"),
+    Param("delta", 0.01, POSITIVE, "First trial step, except in srchcha"),
     Param("gama", 0.1, _MARGIN, "Least share of an interval to cut off"),
     Param("low_lim", 0.1, _PROPER, "Least factor on the step when backtracking"),
     Param("up_lim", 0.5, _PROPER, "Greatest factor on the step when backtracking"),
-    Param("max_step", 100.0, _BOUND, "Longest step of srchbac"),
+    Param("max_step", 100.0, _BOUND, "Longest step that srchbac extends to"),
     Param("min_step", 1e-6, _RATE, "Shortest step that srchbac backtracks to"),
     Param("bmax", 26.0, POSITIVE, "Longest step of the toolbox's other searches"),
 )

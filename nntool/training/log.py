@@ -86,6 +86,6 @@ def _histories(rows: bytes, columns: tuple[str, ...]) -> dict[str, Any]:
 
 @cache
 def _row_format(kind: type[Method]) -> tuple[tuple[str, ...], Callable[[Method], Any], Callable[..., bytes]]:
-    own = [name for name in (*kind.states, *kind.totals) if name != "val_fail"]
+    own = [name for name in (*kind.states, *kind.extras) if name != "val_fail"]
     columns = ("time", "perf", "vperf", "tperf", "val_fail", *own)
     return columns, attrgetter(*own), struct.Struct(f"{len(columns)}d").pack

@@ -127,17 +127,32 @@ def test_two_term_directions_restart_every_n_epochs(name, beta):
 
 def test_powell_beale_directions():
     w, g = path("traincgb", 30)
-    d, t, dt, yt, third_terms = -g[0], 0, None, None, 0
+    d, dt, yt, third_terms = -g[0], None, None, 0
     for k in range(1, 30):
-        y, gg = g[k] - g[k - 1], g[k] @ g[k]
-        two = -g[k] + g[k] @ y / (d @ y) * d
-        three = two + g[k] @ yt / (dt @ yt) * dt if t else two
-        if t and abs(g[k] @ g[k - 1]) < 0.2 * gg and k - t < NET.size and 0.8 <= -three @ g[k] / gg <= 1.2:
-            d, third_terms = three, third_terms + 1
-        else:
-            d, t, dt, yt = two, k, d, y
+        y, last = g[k] - g[k - 1], d
+        d = -g[k] + g[k] @ y / (last @ y) * last
+        if abs(g[k] @ g[k - 1]) >= 0.2 * g[k] @ g[k]:
+            dt, yt = last, y
+        elif dt is not None:
+            d, third_terms = d + g[k] @ yt / (dt @ yt) * dt, third_terms + 1
         assert_along(w[k + 1] - w[k], d)
     assert 3 < third_terms < 26
+
+
+@pytest.mark.parametrize("name", ["traincgf", "traincgp", "traincgb"])
+def test_the_first_trial_would_repeat_the_last_fall_or_else_the_last_step(name):
+    outcome = minimise(name, NET, START, epochs=25)
+    perf, slope, guess, a = (outcome.histories[state] for state in ("perf", "dperf", "delta", "a"))
+    by_fall = 2 * np.diff(perf[:-1]) / slope[2:]
+    assert (outcome.states[5:], a[0]) == (["gradient", "val_fail", "a"], 1)
+    assert guess[1] == pytest.approx(2 * perf[0] / -slope[1])
+    np.testing.assert_allclose(guess[2:], np.maximum(by_fall, a[1:-1]))
+    assert 0 < np.count_nonzero(by_fall < a[1:-1]) < len(by_fall)
+
+
+def test_one_step_secant_first_tries_its_whole_direction_however_long():
+    outcome = minimise("trainoss", NET, START, epochs=1, max_step=1e-3)
+    assert outcome.histories["delta"][1] == outcome.histories["gradient"][0] > 1
 
 
 def bfgs_matrix(pairs, scale=1.0):
@@ -190,6 +205,71 @@ def test_resilient_steps_grow_shrink_and_are_capped():
     w, g = path("trainrp", 25, deltamax=0.1)
     sizes = np.full(NET.size, 0.07)
     for k in range(25):
-        if k:
-            sizes = np.minimum(sizes * np.where(g[k] * g[k - 1] > 0, 1.2, 0.5), 0.1)
+        sizes = np.minimum(sizes * np.where(g[k] * g[max(k - 1, 0)] > 0, 1.2, 0.5), 0.1)
         np.testing.assert_allclose(w[k + 1] - w[k], -sizes * np.sign(g[k]), atol=1e-14)
+
+
+def test_traingda_raises_keeps_and_lowers_its_rate():
+    w, g = path("traingda", 120, lr=0.2)
+    lr, factors = 0.2, set()
+    for k, (old, new) in enumerate(pairwise(w)):
+        change = NET.value(old - lr * g[k]) / NET.value(old)
+        np.testing.assert_allclose(new, old if change > 1.04 else old - lr * g[k], atol=1e-13)
+        factor = 0.7 if change > 1.04 else 1.05 if change < 1 else 1
+        lr, factors = lr * factor, factors | {factor}
+    assert factors == {0.7, 1, 1.05}
+
+
+def test_scaled_conjugate_gradient_follows_mollers_steps():
+    """With a first damping large enough to matter, and each of the branches taken."""
+    taken = set()
+    for damping in 5e-7, 10.0:
+        weights, _ = path("trainscg", 30, lambda_=damping)
+        w, (value, g), curvature = START, NET.gradient(START), None
+        d = -g
+        for k in range(30):
+            dd, descent = d @ d, -d @ g
+            if curvature is None:
+                h = 5e-5 / np.sqrt(dd)
+                curvature = d @ (NET.gradient(w + h * d)[1] - g) / h
+            damped = curvature + damping * dd
+            if damped <= 0:
+                damped, damping = damping * dd - damped, 2 * (damping - damped / dd)
+                taken.add("indefinite")
+            trial = w + descent / damped * d
+            new_value, new_g = NET.gradient(trial)
+            quality = 2 * damped * (value - new_value) / descent**2
+            if quality >= 0:
+                d = -new_g + (k % NET.size > 0) * new_g @ (new_g - g) / descent * d
+                w, value, g, curvature = trial, new_value, new_g, None
+            if quality >= 0.75:
+                damping /= 4
+            elif quality < 0.25:
+                damping += damped * (1 - quality) / dd
+            taken.add("good" if quality >= 0.75 else "poor" if quality >= 0 else "rejected")
+            np.testing.assert_allclose(weights[k + 1], w, atol=1e-5)
+    assert taken == {"indefinite", "good", "poor", "rejected"}
+
+
+@pytest.mark.parametrize("name", ["trainlm", "trainbr"])
+def test_damped_steps_solve_the_normal_equations(name):
+    weights, _ = path(name, 8, mu=0.001)
+    mu, identity, effective, retries = 0.001, np.eye(NET.size), NET.size, 0
+    for old, new in pairwise(weights):
+        alpha, beta = 0, 1
+        if name == "trainbr":
+            alpha, beta = effective / (2 * old @ old), (NET.terms - effective) / (2 * NET.value(old))
+        jacobian, errors = NET.jacobian(old), NET.errors(old)
+        matrix, uphill = beta * jacobian.T @ jacobian / NET.terms, beta * errors @ jacobian / NET.terms
+        while True:
+            trial = old - np.linalg.solve(matrix + (mu + alpha) * identity, uphill + alpha * old)
+            if beta * (NET.value(trial) - NET.value(old)) + alpha * (trial @ trial - old @ old) < 0:
+                break
+            mu, retries = mu * 10, retries + 1
+        np.testing.assert_allclose(new, trial, atol=1e-8)
+        mu *= 0.1
+        if name == "trainbr":
+            effective = NET.size - alpha * np.trace(
+                np.linalg.inv(beta * NET.curvature(new) + alpha * identity)
+            )
+    assert retries or name == "trainbr"

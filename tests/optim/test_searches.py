@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from numpy.polynomial import Polynomial
 
 from nntool.optim.interpolation import (
     backtracking_minimum,
@@ -43,10 +44,53 @@ def test_the_strong_wolfe_conditions_hold(seed, guess, decrease, flatten, toolbo
 
 @quick
 @given(st.integers(0, 10**6), guesses)
-def test_backtracking_decreases_enough_and_never_goes_further(seed, guess):
+def test_backtracking_ends_lower_and_within_its_longest_step(seed, guess):
     distance, ray = search("srchbac", NET, NET.start(seed, 3), guess)
-    assert 0 < distance <= min(guess, 100)
-    assert ray.value(distance) <= ray.value0 + 0.001 * distance * ray.slope0
+    assert 0 < distance <= max(guess, 100)
+    assert ray.value(distance) < ray.value0
+
+
+def trials(name, f, guess, **params):
+    """Search a polynomial from 0. Return the result, and each distance tried."""
+    tried = []
+
+    def noted(w):
+        tried.extend([w[0]] * (w[0] not in tried))
+        return f(w[0]), f.deriv()(w)
+
+    return search(name, Function(noted), np.zeros(1), guess, **params)[0], tried[1:]
+
+
+def test_srchcha_extends_threefold_and_then_fits_a_cubic():
+    cubic = Polynomial([0, -192, 0, 1])  # least at 8
+    assert trials("srchcha", cubic, 1) == (pytest.approx(8), pytest.approx([1, 3, 10, 8]))
+    assert trials("srchcha", cubic, 7.9)[1] == pytest.approx([7.9])  # near enough
+    assert trials("srchcha", cubic, 8.5)[1] == pytest.approx([8.5, 7.65])  # lower, but past the minimum
+
+
+def test_srchcha_keeps_away_from_the_ends_of_its_bracket():
+    parabola = Polynomial([1, -0.2, 1])  # least at 0.1
+    assert trials("srchcha", parabola, 20)[1] == pytest.approx([20, 2, 0.2, 0.1])
+    assert trials("srchcha", parabola, 16, gama=0.25)[1] == pytest.approx([16, 4, 1, 0.25, 0.1])
+
+
+def test_srchbac_backtracks_by_a_parabola_and_then_by_cubics():
+    assert trials("srchbac", Polynomial([0, -4, 1]), 10)[1] == pytest.approx([10, 2])
+    assert trials("srchbac", Polynomial([0, -3, 0, 1]), 300)[1] == pytest.approx([300, 30, 3, 1])
+    assert trials("srchbac", Polynomial([0, -2, 1]), 1.999)[1] == pytest.approx([1.999, 0.9995])
+
+
+def test_srchbac_goes_on_from_a_steep_point_and_returns_the_lowest():
+    wall = Polynomial([0, -1, 0, 0, 0, 0, 0, 0, 1])
+    distance, tried = trials("srchbac", wall, 2)
+    assert tried == pytest.approx([2, 0.2, 0.2 + 0.2 * 1.8, 0.56 + 0.2 * 1.44])
+    assert distance == min(tried, key=wall)
+    distance, tried = trials("srchbac", wall, 2.2)
+    assert distance == min(tried, key=wall) != tried[-1]
+
+
+def test_srchbac_doubles_a_first_trial_that_is_too_short():
+    assert trials("srchbac", Polynomial([0, -16, 1]), 1)[1] == pytest.approx([1, 2, 4, 8])
 
 
 @quick
@@ -62,15 +106,14 @@ def test_parabolas_and_cubics_save_evaluations():
     counts = {
         name: search(name, Quadratic(3), np.zeros(3), 0.5, scale_tol=1e4)[1].fevals for name in SEARCHES
     }
-    assert counts["srchcha"] == 2
+    assert counts["srchcha"] <= 3
     assert counts["srchbre"] < counts["srchgol"] / 2
 
 
 @pytest.mark.parametrize("name", sorted(set(SEARCHES) - {"srchwolfe"}))
 def test_the_longest_step_is_respected(name):
     slope = Function(lambda w: (1e4 - w[0], -1))
-    guess = 1e3 if name == "srchbac" else 1
-    assert search(name, slope, np.zeros(1), guess, bmax=7, max_step=7)[0] == 7
+    assert search(name, slope, np.zeros(1), 1, bmax=7, max_step=7)[0] == 7
 
 
 @pytest.mark.parametrize("name", SEARCHES)
@@ -100,7 +143,7 @@ def test_a_users_search_must_return_a_distance(result):
 
 
 def test_interpolation_is_exact_on_polynomials():
-    cubic = np.polynomial.Polynomial([5, -6, -1.5, 1])  # least at 2
+    cubic = Polynomial([5, -6, -1.5, 1])  # least at 2
     slope = cubic.deriv()
     for a, b in (0, 3), (3, 0), (0.5, 1):
         assert cubic_minimum((a, cubic(a), slope(a)), (b, cubic(b), slope(b))) == pytest.approx(2)

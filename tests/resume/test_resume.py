@@ -206,6 +206,15 @@ def test_the_first_layout_still_resumes(path):
     assert_allclose(getwb(resumed), getwb(unbroken), rtol=1e-8)
 
 
+def test_a_released_run_of_a_method_that_has_changed_goes_on_by_todays_rules(path):
+    """The first release wrote this file at epoch 6 of 40, with another search. Never write it again."""
+    x, fixture = np.arange(-20, 21) / 16, FIXTURE.with_name("layout1_traincgb.npz")
+    earlier, tr = load(fixture)["tr"], resume(shutil.copy(fixture, path), x, x * x * x - x).tr
+    for state in earlier.states:
+        assert_array_equal(tr[state][:7], earlier[state])
+    assert tr.num_epochs == 40 and (np.diff(tr.perf) < 0).all() and tr.perf[-1] < tr.perf[6] / 5
+
+
 POINT = "fevals gevals stop w perf gradient"
 SEARCH = f"{POINT} g d g0 age restarts multiple fall a dperf delta tol"
 SAVED_NAMES = {
