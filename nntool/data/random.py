@@ -13,6 +13,7 @@ from nntool.data.background import in_background
 from nntool.data.pieces import VALUE_COST, pieces
 from nntool.data.results import result_count
 from nntool.forking import fork_safe, in_child
+from nntool.kernels.twister import WORDS, Twister
 from nntool.objective import Array
 
 _DEFAULT_SEED = 5489  # what MATLAB gives the generator for seed 0
@@ -76,6 +77,17 @@ def own_stream(seed: int | str) -> Iterator[None]:
             yield
         finally:
             rng(saved)
+
+
+@contextmanager
+def lent_twister() -> Iterator[Twister]:
+    """Give a kernel the stream's state to draw from, and then go on from where it got to."""
+    state = _twister.state["state"]
+    words = np.empty(WORDS + 1, np.uint32)
+    words[:WORDS], words[WORDS] = state["key"], state["pos"]
+    yield words
+    key = words.tolist()  # NumPy copies a list much faster than an array
+    _twister.state = {"bit_generator": "MT19937", "state": {"key": key[:WORDS], "pos": key[WORDS]}}  # type: ignore[typeddict-item]
 
 
 def setdemorandstream(seed: Any) -> None:

@@ -8,6 +8,7 @@ from numba import types
 from nntool.kernels.codes import LANES
 from nntool.kernels.compiler import kernel, part, specialise
 from nntool.kernels.memory import address_of, read
+from nntool.kernels.twister import pick
 from nntool.kernels.vectors import fma, if_less, load, root, spread, store, total
 
 BLOCK = 4 * LANES  # neurons measured at a time. Rows are padded to it, with prototypes at infinity.
@@ -17,6 +18,7 @@ RULE, RATE, LATE_RATE, STEPS, FIRST_RADIUS, LATE_RADIUS, WINDOW, CONSCIENCE, BIA
 SETTINGS = 9
 BIASES, SCORES, WINS, LANE_BEST, LANE_BLOCK = range(5)  # the rows of what is kept for each neuron
 NEURON_ROWS = 5
+KEPT_SHARE = 0.9  # a batch map leaves the other samples out of an update, which shakes it out of ties
 _ROOM = 0.00001  # for rounding in a map's distances
 
 
@@ -94,14 +96,14 @@ def _average(weights: Any, sums: Any, wins: Any, distances: Any, neuron: int, ra
 @kernel
 def _compete(
     weights: Any, changes: Any, sums: Any, neurons: Any, settings: Any, distances: Any, classes: Any,
-    samples: Any, labels: Any, winners: Any, columns: Any, first: int, last: int, done: int,
+    samples: Any, labels: Any, winners: Any, columns: Any, twister: Any, first: int, last: int, done: int,
 ) -> None:  # fmt: skip
     """Take turns first..last. Each row of `columns` makes one update, and `done` updates came before.
 
     A turn presents one column. For BATCH_MAP, each row is followed by a turn that moves each neuron.
 
     weights, changes : inputs x padded neurons. An update of several columns gathers in `changes`.
-    sums : neurons and one spare x inputs, for BATCH_MAP.
+    sums : neurons and one spare x inputs, for BATCH_MAP, which also draws from `twister`.
     classes, labels : each neuron's and each sample's class. A sample labelled -1 moves no prototype.
     """
     rule, count, pitch = int(settings[RULE]), len(classes), weights.shape[1]
@@ -122,7 +124,8 @@ def _compete(
             for lane in range(0, count if settings[BIASED] else 0, LANES):
                 store(scores + lane, root(load(scores + lane)) - load(biases + lane))
             winners[column] = winner = _lowest(neurons, count)
-            if label >= 0:
+            # The toolbox draws a number for every neuron, although only the winner's counts.
+            if label >= 0 and (rule != BATCH_MAP or pick(twister, winner, count) < KEPT_SHARE):
                 wins[winner] += 1
                 if rule == BATCH_MAP:
                     for k in range(len(sample)):
@@ -177,5 +180,5 @@ _READ_ONLY = types.Array(types.float64, 2, "C", readonly=True)
 compete = specialise(
     _compete,
     *[_MATRIX] * 4, types.float64[::1], _READ_ONLY, _INDICES, _READ_ONLY, _INDICES, _INDICES,
-    types.int64[:, ::1], *[types.int64] * 3,
+    types.int64[:, ::1], types.uint32[::1], *[types.int64] * 3,
 )  # fmt: skip

@@ -82,8 +82,10 @@ def test_the_batch_map_follows_the_reference(across, up, distance):
         net.trainParam.epochs, seen = epochs, []
         rng(2)
         train(net, x, callback=lambda state, seen=seen: seen.append(state.net.IW[0, 0].copy()))
+        following = nn.rand()
         rng(2)
-        kept = [nn.rand(1, 41) < 0.9 for _ in range(epochs)][-1]
+        kept = [nn.rand(across * up, 41) < 0.9 for _ in range(epochs)][-1]
+        assert nn.rand() == following
         change = reference.learnsomb(net, seen[-2], 0, x, kept, epochs - 1)
         assert_allclose(seen[-1], seen[-2] + change, atol=1e-12)
 
@@ -183,13 +185,11 @@ def test_a_batch_update_is_the_same_however_it_is_cut(monkeypatch):
     assert_array_equal(*results)
 
 
-@pytest.mark.parametrize(("name", "data"), [("net_hex", "X"), ("net3", "X3")])
-def test_a_map_fits_as_closely_as_matlabs(saved, name, data):
-    x, theirs = saved[data], saved[name]
-    rng(0)
-    ours = train(nn.revert(theirs), x)
-    errors = [nn.dist(net.IW[0, 0], x).min(axis=0).mean() for net in (ours, theirs)]
-    assert errors[0] == pytest.approx(errors[1], rel=0.1)
+@pytest.mark.parametrize(("name", "data", "draws"), [("net_hex", "X", 2497), ("net3", "X3", 89025)])
+def test_a_map_ends_on_matlabs_weights(saved, name, data, draws):
+    rng("default")
+    nn.rand(1, draws)
+    assert_allclose(train(nn.revert(saved[name]), saved[data]).IW[0, 0], saved[name].IW[0, 0], 0, 1e-12)
 
 
 @pytest.mark.parametrize("step", [0, 12, 45])
@@ -205,7 +205,7 @@ def test_a_rule_as_a_function_follows_the_reference(rule, step):
         w, x, N=-distances, A=a, T=T, gA=gA, D=net.layers[0].distances, LP=lp, LS=state
     )
     rng(0)
-    given = nn.rand(1, x.shape[1]) < 0.9 if rule == "learnsomb" else t
+    given = nn.rand(*a.shape) < 0.9 if rule == "learnsomb" else t
     expected = getattr(reference, rule)(net, w, net.b[0] if rule == "learnk" else 0, x, given, step)
     assert expected.any()
     assert_allclose(change, expected, atol=1e-14)

@@ -1,12 +1,13 @@
 """The rules of competitive layers, self-organizing maps and LVQ, on their own kernel."""
 
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
 
 from nntool.data.arrays import LARGEST_SQUARED, Indices, check_finite
 from nntool.data.pieces import VALUE_COST, pieces
-from nntool.data.random import rand
+from nntool.data.random import lent_twister
 from nntool.data.sequences import as_columns
 from nntool.engine.groups import history_and_inputs, input_table
 from nntool.engine.job import aligned
@@ -40,7 +41,7 @@ _SETTINGS = {
     "window": kernel.WINDOW,
 }
 _LVQ = (kernel.LVQ1, kernel.LVQ2)
-KEPT_SHARE = 0.9  # learnsomb leaves the other samples out of an update, which shakes the map out of ties
+_NO_TWISTER = np.empty(0, np.uint32)
 
 
 class CompetitiveLearner(Learner):
@@ -99,29 +100,23 @@ class CompetitiveLearner(Learner):
             pairs.append((self.neurons[kernel.BIASES, : self.count, None], self.blocks[_BIASES].view(w)))
         for working, block in pairs:
             working[...] = block
-        labels, done, turns = self.labels, memory.get("updates", 0), schedule.size
+        done, turns = memory.get("updates", 0), schedule.size
         if self.rule == kernel.BATCH_MAP:
-            labels, turns = self._most_samples(), turns + len(schedule) * self.count
+            turns += len(schedule) * self.count
         elif self.rule in _LVQ and self.lesson.order == Order.RANDOM and not done:
             self._scatter(schedule)
         schedule = np.ascontiguousarray(schedule)
-        for piece in pieces(turns, self.weights.size + self.neurons.size):
-            kernel.compete()(
-                self.weights, *self.room, self.settings, self.distances, self.classes, self.samples, labels,
-                self.winners, schedule, piece.start, piece.stop, done,
-            )  # fmt: skip
+        with lent_twister() if self.rule == kernel.BATCH_MAP else nullcontext(_NO_TWISTER) as twister:
+            for piece in pieces(turns, self.weights.size + self.neurons.size):
+                kernel.compete()(
+                    self.weights, *self.room, self.settings, self.distances, self.classes, self.samples,
+                    self.labels, self.winners, schedule, twister, piece.start, piece.stop, done,
+                )  # fmt: skip
         memory["updates"] = done + len(schedule)
         for working, block in pairs:
             block[...] = working
         if y is not None:
             self._write_outputs(w, y)
-
-    def _most_samples(self) -> Indices:
-        """Return labels that leave a random tenth of the samples out."""
-        labels = np.empty_like(self.labels)
-        for piece in pieces(len(labels), VALUE_COST):
-            np.subtract(rand(1, piece.stop - piece.start)[0] < KEPT_SHARE, 1, out=labels[piece])
-        return labels
 
     def _scatter(self, schedule: Indices) -> None:
         """Move prototypes that all lie on one point to the first samples of their classes.

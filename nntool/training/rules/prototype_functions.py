@@ -4,11 +4,11 @@ import numpy as np
 
 from nntool.data.arrays import shape_text
 from nntool.data.random import rand
+from nntool.kernels.competition import KEPT_SHARE
 from nntool.networks.checks import is_empty
 from nntool.networks.topology import NEIGHBOUR_DISTANCE
 from nntool.objective import Array
 from nntool.params import Struct
-from nntool.training.rules.competition import KEPT_SHARE
 from nntool.training.rules.functions import needed, rule_function, with_inputs
 
 _ONE_WINNER = "W=[[0], [4]], P=1, A=[[1], [0]]"
@@ -47,7 +47,7 @@ def learnsomb(call: Struct) -> Array:
     """Return a map's batch change: each neuron moves to the mean of most of its neighbourhood's samples."""
     a, p = with_inputs(call, "A")
     radius = 1 + (call.LP.init_neighborhood - 1) * (1 - _count_step(call) / call.LP.steps)
-    kept = a * (rand(1, a.shape[1]) < KEPT_SHARE)
+    kept = a * (rand(*a.shape) < KEPT_SHARE)
     shares = _with_neighbours(kept, _shaped(call, "D", (len(a), len(a))), radius)
     sums = shares.sum(axis=1, keepdims=True)
     return _pulls(call, shares / np.where(sums, sums, 1), p)
