@@ -10,7 +10,7 @@ from nntool.plots import *
 from nntool.studies import *
 from nntool.training import *
 
-__version__ = "0.1.0"
+__version__ = "0.2.0.dev0"
 
 # Every subpackage's public names, but not the subpackages: a script's own `data` must survive a star import.
 __all__ = sorted(

@@ -1,10 +1,22 @@
-"""Runs whose figures MathWorks prints. They follow from the seed and the rules alone."""
+"""Runs whose figures MATLAB printed. They follow from the seed and the rules alone."""
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from nntool import bodyfat_dataset, configure, feedforwardnet, perform, regression, rng, train
+from nntool import (
+    bodyfat_dataset,
+    configure,
+    feedforwardnet,
+    fitnet,
+    iris_dataset,
+    patternnet,
+    perform,
+    rand,
+    regression,
+    rng,
+    train,
+)
 
 X, T = bodyfat_dataset()
 
@@ -64,3 +76,24 @@ def test_regularization():
     net, tr = train(net, X, T)
     assert (tr.num_epochs, tr.best_epoch) == (11, 5)
     assert perform(net, T, net(X)) == printed(20.7769)
+
+
+@pytest.mark.parametrize(
+    ("draws", "trainer", "best_vperf", "best_epoch"),
+    [(5061, "trainrp", 35.9924, 16), (3882, "trainlm", 18.1846, 9), (5454, "trainoss", 18.9488, 39)],
+)
+def test_a_users_saved_plots(draws, trainer, best_vperf, best_epoch):
+    rand(1, draws)
+    _, tr = train(fitnet(10, trainer), X, T)
+    assert (tr.best_vperf, tr.best_epoch) == (printed(best_vperf), best_epoch)
+    if trainer == "trainoss":
+        assert (tr.gradient[-1], tr.num_epochs) == (printed(11.2225), 45)
+
+
+@pytest.mark.parametrize(("regularization", "figure"), [(0, 0.0181), (0.1, 0.0267)])
+def test_iris(regularization, figure):
+    x, t = iris_dataset()
+    net = patternnet(10)
+    net.performParam.regularization = regularization
+    net = train(net, x, t)
+    assert perform(net, t, net(x)) == printed(figure)

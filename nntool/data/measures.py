@@ -161,7 +161,8 @@ def crossentropy(*args: Any, regularization: Any = None, normalization: Any = No
     *args
         ``(t, y)`` or ``(net, t, y)``; error weights may follow y.
     regularization : float, optional
-        The share, 0..1, of the network's mean squared weight.
+        The share, 0..1, that training gives to the mean squared weight. The result is the rest alone, as in
+        the toolbox: ``(1 - regularization)`` times the cross-entropy.
     normalization : "none", optional
         Probabilities need no other.
 
@@ -217,7 +218,9 @@ def evaluate(name: str, params: Struct, net: Measured | None, t: Any, y: Any, ew
         return value
     if net is None:
         raise TypeError(f"Regularization needs the network's weights: call {name}(net, t, y).")
-    return (1 - loss.regularization) * value + loss.penalty(net.weight_vector())[0]
+    # The toolbox trains a cross-entropy with its weight term, but prints it without.
+    penalty = 0.0 if name == "crossentropy" else loss.penalty(net.weight_vector())[0]
+    return (1 - loss.regularization) * value + penalty
 
 
 def _call(name: str, args: tuple[Any, ...], **keywords: Any) -> float:

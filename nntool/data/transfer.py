@@ -99,13 +99,13 @@ def satlins(n: Array) -> Array:
     return n.clip(-1, 1)
 
 
-@_transfer(Transfer.STEP, _UNIT, (0.0, 0.0), example=[0.0, 1.0, 1.0])
+@_transfer(Transfer.STEP, _UNIT, _SYMMETRIC, example=[0.0, 1.0, 1.0])
 def hardlim(n: Array) -> Array:
     """Hard limit: 1 where n >= 0, else 0."""
     return np.heaviside(n, 1)
 
 
-@_transfer(Transfer.SIGN, _SYMMETRIC, (0.0, 0.0), example=[-1.0, 1.0, 1.0])
+@_transfer(Transfer.SIGN, _SYMMETRIC, _SYMMETRIC, example=[-1.0, 1.0, 1.0])
 def hardlims(n: Array) -> Array:
     """Symmetric hard limit: 1 where n >= 0, else -1."""
     return 2 * np.heaviside(n, 1) - 1

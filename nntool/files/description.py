@@ -90,6 +90,7 @@ def _port(port: Port, userdata: Any) -> Description:
         "processSettings": [step.settings and dict(step.settings.items()) for step in port.steps],
         "processedRanges": [step.range for step in port.steps],
         "awaitsData": port.pending,
+        "idleFcns": [[place, step.name, dict(step.params)] for place, step in port.idle],
         "userdata": userdata,
     }
 

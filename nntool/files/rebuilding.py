@@ -164,4 +164,11 @@ def _port(port: Description, where: str) -> Port:
         size,
         None if port["range"] is None else checked_matrix(port["range"], (size, 2), f"{where}.range"),
         FLAG.check(f"{where}.awaitsData", port["awaitsData"]),
+        tuple(_idle_step(f"{where}.idleFcns", *entry) for entry in port.get("idleFcns", ())),
     )
+
+
+def _idle_step(where: str, place: int, name: str, given: Description) -> tuple[int, Step]:
+    step = Step(PROCESS_NAMES.check(where, [name])[0], tuple(given.items()))
+    ports.parameters(step, -1.0)
+    return PART_COUNT.check(where, place), step

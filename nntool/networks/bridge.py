@@ -10,7 +10,7 @@ from nntool.data.sequences import as_columns, stack_signals
 from nntool.engine.plan import Batch, Model
 from nntool.networks.compiled import compiled_form
 from nntool.networks.configuration import fit_ports
-from nntool.networks.initialization import initialize_blanks
+from nntool.networks.initialization import initialize_blanks, unassigned
 from nntool.networks.model import Network, state_of, wrap
 from nntool.networks.ports import data_range
 from nntool.networks.signals import check_all_finite, read_batch, read_pair, read_signals
@@ -78,7 +78,7 @@ def prepare(
         targets = inputs._replace(arrays=blank)
 
     # Sizes set by hand leave the data unscaled. That is kept once there are weights which rely on it.
-    weightless = len(state.blank) == len(spec.weights) and not state.weights.any()
+    weightless = len(unassigned(state)) == len(spec.weights)
 
     def unfit(port: Port) -> bool:
         return not port.ready or (weightless and port.range is None)

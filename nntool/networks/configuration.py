@@ -7,7 +7,7 @@ from nntool.data.arrays import as_wholes, check_positions
 from nntool.data.lazy import keep_lazy
 from nntool.data.sequences import as_columns
 from nntool.networks import edits, ports, prototypes
-from nntool.networks.initialization import initialize
+from nntool.networks.initialization import initialize, use_up_draws
 from nntool.networks.model import Network, state_of, wrap
 from nntool.networks.signals import Signals, read_pair, read_signals
 from nntool.networks.spec import Spec
@@ -86,7 +86,7 @@ def init(net: Network) -> Network:
     Parameters
     ----------
     net : Network
-        It is left unchanged. Layers whose sizes are not known yet wait for `configure` or `train`.
+        It is left unchanged. One that is not configured is initialised again by `configure` or `train`.
 
     Examples
     --------
@@ -154,6 +154,23 @@ def fit_ports(spec: Spec, x: Signals, t: Signals, inputs: Iterable[int], outputs
             signal = targets[fed_by]
         spec = _fit_input(spec, index, signal)
     return spec
+
+
+def rehearse_configuring(spec: Spec, inputs: list[Array], targets: dict[int, Array]) -> None:
+    """Use up the draws of the toolbox's preparets, which configures a copy one port at a time.
+
+    It initialises after each. An open loop's two ends count as one port.
+    """
+    for index, signal in enumerate(inputs):
+        if not spec.inputs[index].ready:
+            spec = _fit_input(spec, index, signal)
+            if (layer := spec.inputs[index].feedback_output) is not None:
+                spec = _fit_output(spec, layer, signal)
+            use_up_draws(spec)
+    for layer, signal in targets.items():
+        if not spec.outputs[layer].ready:
+            spec = _fit_output(spec, layer, signal)
+            use_up_draws(spec)
 
 
 def _fit_side(spec: Spec, side: str, data: Any, chosen: Any) -> Spec:

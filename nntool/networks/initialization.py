@@ -33,8 +33,19 @@ WEIGHT_INITS: dict[str, Callable[[int, Array], Array]] = {
 
 
 def initialize(state: State) -> None:
-    """Give new weights to every layer whose sources are known."""
+    """Give new weights to every block whose two sizes are known."""
     _adopt(state, _draw(state))
+    if not state.spec.ready:  # the toolbox draws them all again when it configures the network
+        state.blank = frozenset(state.spec.weights)
+
+
+def use_up_draws(spec: Spec) -> None:
+    """Move the random stream on as initialising a structure would.
+
+    The toolbox initialises networks that are not yet configured, in its constructors and in `preparets`.
+    Those weights are never used, but a seed gives its network only if they are drawn.
+    """
+    _draw_layers(spec, _own_functions(spec))
 
 
 def initialize_layers(state: State, functions: dict[int, str]) -> None:
@@ -43,15 +54,22 @@ def initialize_layers(state: State, functions: dict[int, str]) -> None:
 
 
 def initialize_blanks(state: State) -> None:
-    """Give weights to the blocks that never had any, and keep the rest."""
+    """Give weights to the blocks that still await them, and keep the rest."""
     blocks = state.spec.layout.blocks
-    blank = {key for key in state.blank if not state.weights[blocks[key].span].any()}
+    blank = unassigned(state)
     if blank:
         drawn = _draw(state)
         if not drawn and len(blank) == len(blocks):
             drawn = _against_symmetry(state)
         _adopt(state, {key: values for key, values in drawn.items() if key in blank})
     state.blank = frozenset()
+
+
+def unassigned(state: State) -> set[Key]:
+    """Return the blank blocks, but for those that a user has edited in place."""
+    blocks, weights = state.spec.layout.blocks, state.weights
+    edited = weights != (0 if state.initial is None else state.initial) if state.blank else weights
+    return {key for key in state.blank if not edited[blocks[key].span].any()}
 
 
 def nguyen_widrow(size: int, ranges: Array, active: tuple[float, float]) -> tuple[Array, Array]:
@@ -81,7 +99,11 @@ def _adopt(state: State, drawn: dict[Key, Array]) -> None:
 def _draw(state: State) -> dict[Key, Array]:
     if not state.functions.names["initFcn"]:
         return {}
-    return _draw_layers(state.spec, {index: layer.init_fcn for index, layer in enumerate(state.spec.layers)})
+    return _draw_layers(state.spec, _own_functions(state.spec))
+
+
+def _own_functions(spec: Spec) -> dict[int, str]:
+    return {index: layer.init_fcn for index, layer in enumerate(spec.layers)}
 
 
 def _against_symmetry(state: State) -> dict[Key, Array]:
@@ -96,17 +118,15 @@ def _against_symmetry(state: State) -> dict[Key, Array]:
 def _draw_layers(spec: Spec, functions: dict[int, str]) -> dict[Key, Array]:
     drawn: dict[Key, Array] = {}
     for index, function in functions.items():
-        links = spec.links(index)
-        if spec.layers[index].size and (spec.ready or all(map(spec.source_size, links))):
-            bias = Key("b", index)
-            keys = [*links, bias] if bias in spec.weights else links
-            drawn |= LAYER_INITS[function](spec, index, keys)
+        if spec.layers[index].size:
+            links, bias = spec.links(index), Key("b", index)
+            drawn |= LAYER_INITS[function](spec, index, [*links, bias] if bias in spec.weights else links)
     return drawn
 
 
 def _by_weight(spec: Spec, index: int, keys: list[Key]) -> dict[Key, Array]:
     drawn = {}
-    for key in keys:
+    for key in filter(spec.source_size, keys):
         if (name := spec.weights[key].init_fcn) in FITTED_INITS:
             drawn[key] = FITTED_INITS[name](spec, key, _ranges(spec, key))
         elif name:
@@ -136,12 +156,13 @@ def _by_layer(spec: Spec, index: int, keys: list[Key]) -> dict[Key, Array]:
 
 
 def _ranges(spec: Spec, key: Key) -> Array:
-    """Return the range of the values that each column of a block meets; -1..1 where it is not known."""
+    """Return the range of the values that each column of a block meets; -1..1 where it is unbounded."""
     ranges = np.empty((spec.source_size(key), 2))
     if key.kind == "LW":
         ranges[:] = TRANSFERS[spec.layers[key.source].transfer_fcn].output_range
-    elif key.kind == "IW" and (known := spec.inputs[key.source].processed_range) is not None:
-        ranges[:] = known
+    elif key.kind == "IW":
+        known = spec.inputs[key.source].processed_range
+        ranges[:] = (0, 1) if known is None else known
     else:
         ranges[:] = -1, 1
     finite = np.isfinite(ranges)

@@ -76,7 +76,9 @@ def _open(state: State, layer: int) -> None:
     # The new input repeats the output's processing, with a bounded layer's ymin made explicit.
     floor = edits.output_floor(spec.layers[layer])
     steps = tuple(step._replace(params=tuple(ports.parameters(step, floor).items())) for step in output.steps)
-    port = Port(output.name, steps, output.size, output.range, output.pending, feedback_output=layer)
+    port = Port(
+        output.name, steps, output.size, output.range, output.pending, output.idle, feedback_output=layer
+    )
     outputs = spec.outputs | {layer: output._replace(feedback_closed=False)}
     state.restructure(replace(spec, inputs=(*spec.inputs, port), outputs=outputs, weights=weights), renamed)
 

@@ -17,6 +17,7 @@ from nntool.objective import Array
 from nntool.params import ParamSet
 
 _FIT_BY_RANGE = ("mapminmax", "removeconstantrows")
+_ONLY_IF_NEEDED = ("removeconstantrows", "fixunknowns")
 KEEP_ORDER = (*_FIT_BY_RANGE, "mapstd")  # these map a row's extremes onto the extremes of its result
 
 
@@ -38,14 +39,17 @@ def fitted(port: Port, x: Array, what: str, floor: float = -1.0) -> Port:
         raise ValueError(f"Expected at least one known value in the {what}, got only NaN.")
     steps: list[Step] = []
     applied = 0
-    for step in port.steps:
+    for step in _all_steps(port):
         if step.name not in _FIT_BY_RANGE:
             x, applied = apply(steps[applied:], x), len(steps)
         step = _fit(step, bounds if step.name in _FIT_BY_RANGE else x, bounds, floor)
         assert step.range is not None
         steps.append(step)
         bounds = step.range
-    return port._replace(steps=tuple(steps), size=len(raw), range=raw, pending=False)
+    # As in the toolbox, idle steps are not listed, so that processSettings[0] is usually mapminmax's.
+    idle = {place: Step(*step[:2]) for place, step in enumerate(steps) if _is_idle(step)}
+    kept = tuple(step for place, step in enumerate(steps) if place not in idle)
+    return port._replace(steps=kept, size=len(raw), range=raw, pending=False, idle=tuple(idle.items()))
 
 
 def apply(steps: Iterable[Step], x: Array) -> Array:
@@ -84,7 +88,7 @@ def alike(first: Port, second: Port) -> bool:
 
 def resized(port: Port, size: int) -> Port:
     """Set the size by hand. The range is then unknown, and the steps pass their data through."""
-    return port._replace(steps=_unfitted(port.steps), size=size, range=None, pending=False)
+    return port._replace(steps=_unfitted(_all_steps(port)), size=size, range=None, pending=False, idle=())
 
 
 def with_range(port: Port, bounds: Array, floor: float) -> Port:
@@ -98,6 +102,8 @@ def with_steps(port: Port, steps: tuple[Step, ...], floor: float) -> Port:
         same += 1
     if same == len(steps) == len(port.steps):
         return port
+    if [step.name for step in steps] != [step.name for step in port.steps]:
+        port = port._replace(idle=())
     kept = port.steps[:same]
     if port.pending:
         kept = tuple(step for step in kept if step.settings is not None)
@@ -110,6 +116,18 @@ def with_floor(port: Port, floor: float) -> Port:
         if step.name == "mapminmax" and step.settings is not None and "ymin" not in dict(step.params):
             return _refitted(port, index, floor)
     return port
+
+
+def _all_steps(port: Port) -> list[Step]:
+    """Return the steps with the idle ones back in their places, since other data may need them."""
+    steps = list(port.steps)
+    for place, step in port.idle:
+        steps.insert(place, step)
+    return steps
+
+
+def _is_idle(step: Step) -> bool:
+    return step.name in _ONLY_IF_NEEDED and step.settings is not None and step.settings.no_change
 
 
 def _refitted(port: Port, start: int, floor: float) -> Port:

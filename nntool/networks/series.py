@@ -8,6 +8,7 @@ from nntool.data.results import first_results
 from nntool.data.sequences import Cell, as_columns, checked_cell
 from nntool.networks import edits, loops
 from nntool.networks.checks import is_empty
+from nntool.networks.configuration import rehearse_configuring
 from nntool.networks.model import Network, state_of
 from nntool.networks.ports import fitted, to_layer_units
 from nntool.networks.provisional import ProvisionalStates
@@ -69,6 +70,7 @@ def preparets(
     inputs = [
         next(remaining) if p.feedback_output is None else targets[p.feedback_output] for p in spec.inputs
     ]
+    rehearse_configuring(spec, inputs, targets)
     depth, steps = spec.depth("IW"), series.steps - shift
     aligned = [
         _window(targets[i], shift + port.feedback_delay, steps)

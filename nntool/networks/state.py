@@ -22,7 +22,7 @@ class State:
     initial : array or None
         The weights of the last initialisation, for `revert`. Copies share it, so it is never written to.
     blank : frozenset of Key
-        The blocks that hold zeros only because they are new or were resized. `train` initialises them.
+        The blocks that are new or resized, or were drawn before configuration. `train` initialises them.
     userdata : dict
         Users' own values, by the part of the network that holds them.
     """

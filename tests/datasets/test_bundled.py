@@ -36,7 +36,7 @@ def test_classes_are_one_hot_with_the_published_counts(name, counts):
 @pytest.mark.parametrize(
     ("name", "file", "separator", "inputs", "label"),
     [
-        ("iris", "bezdekIris.data", ",", slice(0, 4), 4),
+        ("iris", "iris.data", ",", slice(0, 4), 4),
         ("wine", "wine.data", ",", slice(1, 14), 0),
         ("ecoli", "ecoli.data", None, slice(1, 8), 8),
     ],

@@ -7,13 +7,8 @@ import numpy as np
 
 import nntool as nn
 from tests.files.matlab import arguments, cases, value
-from tests.files.test_replay import REPLAYS, replay
-
-
-def worst_replay_error(ours, saved, epochs):
-    states = [state for state in saved.states if state != "time"]
-    ours, saved = (np.array([tr[state][: epochs + 1] for state in states]) for tr in (ours, saved))
-    return np.nanmax(np.abs(ours - saved) / np.where(saved == 0, 1, np.abs(saved)))
+from tests.files.test_replay import REPLAYS
+from tests.matlab import runs
 
 
 def output_error(case, variables):
@@ -23,9 +18,13 @@ def output_error(case, variables):
 
 if __name__ == "__main__":
     folder = Path(sys.argv[1])
-    for name in REPLAYS:
-        ours, saved, epochs = replay(folder, name)
-        error = worst_replay_error(ours, saved, epochs)
-        print(f"{ours.trainFcn} on {name}, {ours.performFcn}: {epochs} of {saved.num_epochs}, {error:.1e}")
+    for name, case, variables in cases(folder, "replay_epochs"):
+        if name in REPLAYS:
+            print(f"{name}: {case['replay_epochs']} epochs, {runs.replay_record(case, variables):.1e}")
+    for name in runs.RECORDS:
+        print(f"{name}: {runs.replay_record(*runs.case_of(folder, name)):.1e}")
+    for name in *runs.FINAL_WEIGHTS, "trainbfg_01.mat":
+        print(f"{name}: final weights {runs.replay_weights(*runs.case_of(folder, name))[0]:.1e}")
+    print(f"Starting weights: {max(runs.replay_start(folder, name) for name in runs.STARTS):.1e}")
     errors = [output_error(case, variables) for _, case, variables in cases(folder, "outputs")]
     print(f"{len(errors)} saved outputs: {max(errors):.1e}")

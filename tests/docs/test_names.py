@@ -10,6 +10,7 @@ from nntool.networks import absent
 from nntool.optim.table import TRAINERS
 from tests.docs.pages import DOCS, names, read, rows, section
 from tests.files.test_replay import REPLAYS
+from tests.matlab.runs import FINAL_WEIGHTS, RECORDS
 
 REFUSING = {name for name in nntool.__all__ if getattr(nntool, name).__module__ == absent.__name__}
 
@@ -38,7 +39,8 @@ def test_each_trainer_is_said_to_be_replayed_only_if_it_is():
     trainers = rows(section("compatibility.md", "Trainers"))
     assert {name for row in trainers for name in names(row[0])} == set(TRAINERS)
     with_figures = [row[0].strip("`") for row in trainers if len(row) == 4]
-    assert sorted(with_figures) == sorted(trainer for trainer, *_ in REPLAYS.values())
+    by_file = [name.partition("_")[0].replace("recurrent", "trainlm") for name in (*RECORDS, *FINAL_WEIGHTS)]
+    assert sorted(with_figures) == sorted([*by_file, *REPLAYS.values()])
 
 
 def test_each_function_with_several_results_has_its_default_tabulated():

@@ -97,3 +97,102 @@ def test_one_side_can_be_configured_alone(data):
     net = nn.configure(nn.narxnet(), "inputs", data[0], 0)
     assert [port.size for port in net.inputs] == [3, 0]
     assert nn.configure(net, "outputs", data[1]).layers[1].size == 2
+
+
+def draws(call):
+    nn.rng(1)
+    stream = nn.rand(1, 5000)[0]
+    nn.rng(1)
+    call()
+    return stream.tolist().index(nn.rand())
+
+
+SERIES = nn.con2seq(np.random.default_rng(0).random((2, 30)))
+CHAIN, PAIRS, SQUARES = 3 * 4 + 4 * 5, 3 * 4 + 4 * 5 + 3 * 5, 9 + 16 + 25
+
+
+@pytest.mark.parametrize(
+    ("call", "count"),
+    [
+        (lambda: nn.feedforwardnet(7), 0),
+        (lambda: nn.feedforwardnet([3, 4, 5]), CHAIN),
+        (lambda: nn.patternnet(7), 21),
+        (lambda: nn.patternnet([3, 4, 5]), 21 + 2 * CHAIN),
+        (lambda: nn.layrecnet([1, 2], [3, 4, 5]), 2 * CHAIN + 2 * SQUARES),
+        (lambda: nn.cascadeforwardnet([3, 4, 5]), CHAIN + PAIRS),
+        (lambda: nn.init(nn.cascadeforwardnet([3, 4, 5])), CHAIN + 2 * PAIRS),
+        (lambda: nn.newff([0, 1, 2], [1, 4, 9], [3, 4, 5]), 3 + CHAIN + 6),
+        (lambda: nn.selforgmap([3, 3]), 0),
+        (lambda: nn.preparets(nn.narnet([1, 2], 3), None, None, SERIES), 12 + 8),
+        (lambda: nn.preparets(nn.narxnet([1], [1, 2], 3), SERIES, None, SERIES), 6 + (6 + 12 + 8)),
+        (lambda: nn.preparets(nn.timedelaynet([1, 2], 3), SERIES, SERIES), 12 + (12 + 8)),
+        (lambda: nn.preparets(nn.layrecnet(1, 3), SERIES, SERIES), 9 + 15 + (15 + 8)),
+        (lambda: nn.preparets(nn.newfftd(SERIES, SERIES, [1, 2], 3), SERIES, SERIES), 12 + 8),
+    ],
+)
+def test_an_unconfigured_network_draws_each_block_of_known_size(call, count):
+    assert draws(call) == count
+
+
+def test_training_draws_again_what_was_drawn_before_configuration(data):
+    early = nn.init(nn.feedforwardnet([3, 3]))
+    assert early.LW[1, 0].all()
+    nn.rng(0)
+    configured = nn.configure(early, *data)
+    nn.rng(0)
+    assert_array_equal(nn.getwb(prepare(early, *data).net), nn.getwb(configured))
+    early.LW[1, 0][0] = 5
+    assert_array_equal(prepare(early, *data).net.LW[1, 0], early.LW[1, 0])
+
+
+@pytest.mark.parametrize("transfer", ["hardlim", "hardlims"])
+def test_hard_limits_are_spread_over_minus_one_to_one(transfer):
+    net = nn.newff([[-1, 1]] * 2, [4, 1], [transfer, "purelin"])
+    assert_allclose(np.linalg.norm(net.IW[0, 0], axis=1), 0.7 * 4**0.5)
+
+
+def test_an_input_with_no_range_counts_as_zero_to_one():
+    ranged = nn.newff([[0, 1]] * 3, [4, 1])
+    sized = ranged.copy()
+    sized.inputs[0].size = 2
+    sized.inputs[0].size = 3
+    starts = []
+    for net in ranged, sized:
+        nn.rng(0)
+        starts.append(nn.getwb(nn.init(net)))
+    assert_array_equal(*starts)
+
+
+def test_newpr_draws_its_output_layer_as_a_linear_one(data):
+    nn.rng(0)
+    pattern = nn.newpr(*data, 3)
+    nn.rng(0)
+    assert_array_equal(nn.getwb(pattern), nn.getwb(nn.newff(*data, 3)))
+    assert pattern.layers[1].transferFcn == "tansig"
+    assert nn.newpr(*data, 3, ["tansig", "logsig"]).layers[1].transferFcn == "logsig"
+
+
+@pytest.mark.parametrize("between", ["nothing", "unconfigure", "edit", "save"])
+def test_idle_processing_is_unlisted_until_data_needs_it(between, tmp_path):
+    x, t = np.random.default_rng(0).random((2, 3, 20))
+    net = nn.newff(x, t, 2)
+    assert net.input.processFcns == net.output.processFcns == ["mapminmax"]
+    assert_array_equal(net.input.processSettings[0].xmin[:, 0], x.min(axis=1))
+    if between == "unconfigure":
+        net = nn.unconfigure(net)
+    elif between == "edit":
+        net.input.processParams[0].ymin = 0
+    elif between == "save":
+        nn.save(tmp_path / "net", net=net)
+        net = nn.load(tmp_path / "net")["net"]
+    x[1], x[0, 0] = 7, np.nan
+    net = nn.configure(net, x, t)
+    assert net.input.processFcns == ["fixunknowns", "removeconstantrows", "mapminmax"]
+    assert net.input.processSettings[2].ymin == (0 if between == "edit" else -1)
+    assert net.IW[0, 0].shape == (2, 3) and np.isfinite(net(x)).all()
+
+
+def test_a_list_of_processing_that_was_assigned_is_final():
+    net = nn.configure(nn.feedforwardnet(2), [[0, 1], [2, 3]], [0, 1])
+    net.input.processFcns = []
+    assert nn.configure(net, [[0, 1], [2, 2]], [0, 1]).input.processFcns == []

@@ -125,7 +125,7 @@ def test_a_bounded_output_covers_the_targets_in_any_order_of_writes(transfer):
 
 def test_a_given_output_scaling_is_kept():
     net = nn.newff([0, 1, 2, 3, 4], [0, 1, 2, 3, 4], 2)
-    net.output.processParams[1].ymin = -1
+    net.output.processParams[0].ymin = -1
     net.layers[1].transferFcn = "logsig"
     assert_allclose(reach(net), [2, 4])
 

@@ -27,6 +27,7 @@ def problem(kind):
         x = np.asarray(X)
         return configure(net, x, np.sin(3 * x)), x, np.sin(3 * x), None, None
     xs, _, _, ts = preparets(net, *series)
+    rng(2)  # the same start, whatever has been drawn on the way
     net = configure(net, xs, ts)
     xs, xi, ai, ts = preparets(net, *series)
     return net, xs, ts, xi, ai

@@ -70,7 +70,6 @@ def build(
     p: Any,
     arguments: Arguments,
     connect: Callable[[Spec], Spec] = lambda spec: spec,
-    output_transfer: str = "purelin",
     trainer: str = "trainlm",
     **choices: Any,
 ) -> Network:
@@ -79,7 +78,7 @@ def build(
     sizes = SIZES.check("S, the layer sizes,", arguments.get("S"))
     if not (has_data or sizes):
         raise ValueError("Expected the size of every layer, the output layer included, after the ranges.")
-    spec = connect(chain(sizes, output_transfer) if has_data else chain(sizes[:-1], "tansig"))
+    spec = connect(chain(sizes) if has_data else chain(sizes[:-1], "tansig"))
     spec = _with_functions(spec, arguments)
     net = assemble(
         spec,
@@ -124,9 +123,14 @@ def _given(arguments: Arguments, name: str, default: Any) -> Any:
     return default if is_empty(arguments.get(name)) else arguments[name]
 
 
-def _with_functions(spec: Spec, arguments: Arguments) -> Spec:
+def transfer_names(arguments: Arguments) -> list[Any]:
+    """Return TF as a list, with an entry for as many layers as it names."""
     transfers = _given(arguments, "TF", [])
-    transfers = [transfers] if isinstance(transfers, str) or not np.iterable(transfers) else list(transfers)
+    return [transfers] if isinstance(transfers, str) or not np.iterable(transfers) else list(transfers)
+
+
+def _with_functions(spec: Spec, arguments: Arguments) -> Spec:
+    transfers = transfer_names(arguments)
     if len(transfers) > len(spec.layers):
         raise ValueError(
             f"Expected at most {len(spec.layers)} transfer functions, one per layer, got {len(transfers)}."

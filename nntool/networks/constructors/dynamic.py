@@ -7,7 +7,7 @@ import numpy as np
 
 from nntool.networks import loops
 from nntool.networks.checks import DELAYS
-from nntool.networks.constructors.static import PLAIN_WEIGHT, PLOTS, SCALING, assemble, chain
+from nntool.networks.constructors.static import PLAIN_WEIGHT, PLOTS, SCALING, assemble, initialised, new_chain
 from nntool.networks.model import Network, state_of
 from nntool.networks.spec import Key, Port, Spec
 from nntool.params import one_of
@@ -35,7 +35,7 @@ def timedelaynet(inputDelays: Any = (1, 2), hiddenSizes: Any = 10, trainFcn: Any
     4
     """
     return _timed(
-        with_input_taps(_named(chain(hiddenSizes)), inputDelays), "Time Delay Neural Network", trainFcn
+        with_input_taps(_named(new_chain(hiddenSizes)), inputDelays), "Time Delay Neural Network", trainFcn
     )
 
 
@@ -57,7 +57,9 @@ def distdelaynet(delays: Any = ((1, 2), (1, 2)), hiddenSizes: Any = 10, trainFcn
     >>> distdelaynet([[0, 1], [0, 1, 2]], 5).layerWeights[1, 0].delays
     array([0, 1, 2])
     """
-    return _timed(with_layer_taps(chain(hiddenSizes), delays), "Distributed Delay Neural Network", trainFcn)
+    return _timed(
+        with_layer_taps(new_chain(hiddenSizes), delays), "Distributed Delay Neural Network", trainFcn
+    )
 
 
 def narxnet(
@@ -86,7 +88,7 @@ def narxnet(
     >>> narxnet([1, 2], [1, 2], 5).numInputs, narxnet([1, 2], [1, 2], 5, "closed").numInputs
     (2, 1)
     """
-    spec = with_feedback(with_input_taps(chain(hiddenSizes), inputDelays), feedbackDelays)
+    spec = with_feedback(with_input_taps(new_chain(hiddenSizes), inputDelays), feedbackDelays)
     return in_mode(_timed(spec, "NARX Neural Network", trainFcn), feedbackMode)
 
 
@@ -112,7 +114,7 @@ def narnet(
     >>> narnet([1, 2, 3], 5, "closed").numLayerDelays
     3
     """
-    spec = with_feedback(replace(chain(hiddenSizes), inputs=()), feedbackDelays)
+    spec = with_feedback(replace(new_chain(hiddenSizes), inputs=()), feedbackDelays)
     return in_mode(_timed(spec, "NAR Neural Network", trainFcn, TIME_PLOTS[:-1]), feedbackMode)
 
 
@@ -135,7 +137,9 @@ def layrecnet(layerDelays: Any = (1, 2), hiddenSizes: Any = 10, trainFcn: Any = 
     (5, 10)
     """
     return _timed(
-        with_recurrence(chain(hiddenSizes), layerDelays), "Layer Recurrent Neural Network", trainFcn
+        initialised(with_recurrence(new_chain(hiddenSizes), layerDelays)),
+        "Layer Recurrent Neural Network",
+        trainFcn,
     )
 
 
@@ -159,7 +163,9 @@ def elmannet(layerDelays: Any = (1, 2), hiddenSizes: Any = 10, trainFcn: Any = "
     >>> elmannet(1, 5).LW[0, 0].shape
     (5, 5)
     """
-    return _timed(with_recurrence(chain(hiddenSizes), layerDelays), "Elman Neural Network", trainFcn)
+    return _timed(
+        initialised(with_recurrence(new_chain(hiddenSizes), layerDelays)), "Elman Neural Network", trainFcn
+    )
 
 
 def with_input_taps(spec: Spec, delays: Any) -> Spec:

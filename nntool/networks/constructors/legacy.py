@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from nntool.networks.checks import is_empty
 from nntool.networks.constructors import dynamic
-from nntool.networks.constructors.conventions import Arguments, build, read_arguments
+from nntool.networks.constructors.conventions import Arguments, build, read_arguments, transfer_names
 from nntool.networks.constructors.static import PLOTS, cascade
 from nntool.networks.model import Network
 from nntool.networks.spec import Spec
@@ -99,7 +100,11 @@ def newpr(P: Any, *args: Any, **keywords: Any) -> Network:
     """
     arguments = read_arguments("newpr", ("S",), P, args, keywords)
     plots = (*PLOTS[:3], "plotconfusion", "plotroc")
-    return build(P, arguments, output_transfer="tansig", trainer="trainscg", plotFcns=plots)
+    net = build(P, arguments, trainer="trainscg", plotFcns=plots)
+    last = net.numLayers - 1
+    if all(map(is_empty, transfer_names(arguments)[last:])):
+        net.layers[last].transferFcn = "tansig"  # only now, as the toolbox draws its weights as purelin's
+    return net
 
 
 def newelm(P: Any, *args: Any, **keywords: Any) -> Network:

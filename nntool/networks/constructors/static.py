@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+from nntool.data.random import rand
 from nntool.networks.checks import MOST_PARTS, SIZES
 from nntool.networks.functions import Functions
+from nntool.networks.initialization import use_up_draws
 from nntool.networks.model import MEASURE, TRAINER, Network, wrap
 from nntool.networks.spec import Key, Layer, Port, Spec, Step, Weight
 from nntool.networks.state import State
@@ -12,6 +14,7 @@ from nntool.networks.state import State
 SCALING = (Step("removeconstantrows"), Step("mapminmax"))
 PLOTS = ("plotperform", "plottrainstate", "ploterrhist", "plotregression")
 PLAIN_WEIGHT = Weight(learn_fcn="learngdm")
+_PATTERN_DRAWS = 21  # the toolbox's patternnet uses up as many more as a 1-10-1 network takes
 
 
 def network(
@@ -68,7 +71,7 @@ def feedforwardnet(hiddenSizes: Any = 10, trainFcn: Any = "trainlm") -> Network:
     >>> [layer.transferFcn for layer in feedforwardnet([8, 4]).layers]
     ['tansig', 'tansig', 'purelin']
     """
-    return assemble(chain(hiddenSizes), "Feed-Forward Neural Network", trainFcn)
+    return assemble(new_chain(hiddenSizes), "Feed-Forward Neural Network", trainFcn)
 
 
 def fitnet(hiddenSizes: Any = 10, trainFcn: Any = "trainlm") -> Network:
@@ -88,7 +91,7 @@ def fitnet(hiddenSizes: Any = 10, trainFcn: Any = "trainlm") -> Network:
     'Function Fitting Neural Network'
     """
     return assemble(
-        chain(hiddenSizes), "Function Fitting Neural Network", trainFcn, plotFcns=(*PLOTS, "plotfit")
+        new_chain(hiddenSizes), "Function Fitting Neural Network", trainFcn, plotFcns=(*PLOTS, "plotfit")
     )
 
 
@@ -112,8 +115,9 @@ def patternnet(
     >>> patternnet(5).layers[1].transferFcn
     'softmax'
     """
+    rand(1, _PATTERN_DRAWS)
     return assemble(
-        chain(hiddenSizes, "softmax", output_steps=()),
+        initialised(new_chain(hiddenSizes, "softmax", output_steps=())),
         "Pattern Recognition Neural Network",
         trainFcn,
         performFcn=MEASURE.check("performFcn", performFcn),
@@ -137,7 +141,7 @@ def cascadeforwardnet(hiddenSizes: Any = 10, trainFcn: Any = "trainlm") -> Netwo
     >>> cascadeforwardnet(5).inputConnect.all()
     np.True_
     """
-    return assemble(cascade(chain(hiddenSizes)), "Cascade-Forward Neural Network", trainFcn)
+    return assemble(initialised(cascade(new_chain(hiddenSizes))), "Cascade-Forward Neural Network", trainFcn)
 
 
 def chain(hidden: Any, output_transfer: str = "purelin", output_steps: tuple[Step, ...] = SCALING) -> Spec:
@@ -158,6 +162,19 @@ def chain(hidden: Any, output_transfer: str = "purelin", output_steps: tuple[Ste
     ]
     outputs = {last: Port("Output", output_steps)}
     return Spec((Port("Input", SCALING),), tuple(layers), outputs, dict.fromkeys(keys, PLAIN_WEIGHT))
+
+
+def new_chain(
+    hidden: Any, output_transfer: str = "purelin", output_steps: tuple[Step, ...] = SCALING
+) -> Spec:
+    """Return the `chain` that each of the toolbox's current constructors starts from, and initialises."""
+    return initialised(chain(hidden, output_transfer, output_steps))
+
+
+def initialised(spec: Spec) -> Spec:
+    """Return a structure after the draws of the initialisation that the toolbox gives it."""
+    use_up_draws(spec)
+    return spec
 
 
 def cascade(spec: Spec) -> Spec:
