@@ -4,6 +4,7 @@ import sys
 from io import BytesIO
 from pathlib import Path
 
+from matplotlib import pyplot
 from PIL import Image
 
 from nntool import *
@@ -12,9 +13,9 @@ folder = Path(sys.argv[1] if len(sys.argv) > 1 else Path(__file__).parents[1] / 
 folder.mkdir(parents=True, exist_ok=True)
 
 
-def keep(name, figure, method=Image.Quantize.MAXCOVERAGE):
+def keep(name, figure, method=Image.Quantize.MAXCOVERAGE, dpi=72):
     """Save a figure with a palette, which makes the file much smaller."""
-    figure.savefig(png := BytesIO(), dpi=72)
+    figure.savefig(png := BytesIO(), dpi=dpi)
     image = Image.open(png).convert("RGB").quantize(128, method)
     image.save(folder / f"{name}.png", optimize=True)
 
@@ -41,6 +42,12 @@ def function_fitting():
     keep("plotwb", plotwb(net))
     keep("view-cascade", view(configure(cascadeforwardnet([8, 4]), x, t)))
 
+    with pyplot.rc_context({"font.size": 8, "lines.linewidth": 1, "lines.markersize": 4}):
+        figure = pyplot.figure(figsize=(7, 3), layout="constrained")
+        left, right = figure.subfigures(1, 2)
+        plotperform(tr, ax=left.subplots())
+        keep("paper", plottrainstate(tr, ax=right), dpi=110)
+
 
 def curve_fitting():
     rng("default")
@@ -55,14 +62,14 @@ def curve_fitting():
         net = fitnet(10, trainer)
         net.divideFcn, net.trainParam.epochs = "dividetrain", 200
         records[trainer] = train(net, x, t).tr
-    keep("plotcompare", plotcompare(records))
+    keep("plotcompare", plotcompare(records, xscale="log"))
 
 
 def classification():
     rng("default")
     x, t = iris_dataset()
     y = train(patternnet(5), x[:2], t)(x[:2])  # the sepals alone, so that there are errors to see
-    keep("plotconfusion", plotconfusion(t, y))
+    keep("plotconfusion", plotconfusion(t, y, classNames=["setosa", "versicolor", "virginica"]))
     keep("plotroc", plotroc(t, y))
 
 

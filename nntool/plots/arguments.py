@@ -1,15 +1,18 @@
 """The toolbox's call forms: repeated groups of data, each with an optional name, then options."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from numbers import Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from nntool.data.arrays import as_whole, past_end, shape_text
-from nntool.data.sequences import as_columns, as_signals, stack_signals
+from nntool.data.sequences import Cell, as_columns, as_signals, stack_signals
 from nntool.objective import Array
 from nntool.params import brief, spelling, suggest
+
+PlotData = ArrayLike | Cell
 
 
 def split_options(arguments: Sequence[Any], **options: Any) -> tuple[Any, ...]:
@@ -45,12 +48,12 @@ def named_groups(arguments: Sequence[Any], width: int, usage: str) -> list[tuple
     return groups
 
 
-def as_samples(data: Any, what: str) -> Array:
+def as_samples(data: PlotData, what: str) -> Array:
     """Return a matrix or a sequence as rows x columns, with its time steps side by side."""
     return as_columns(_stacked(data, what)[0])
 
 
-def as_series(data: Any, what: str) -> Array:
+def as_series(data: PlotData, what: str) -> Array:
     """Return a sequence as rows x steps x samples. A matrix's columns are the steps, as in `nncorr`."""
     series, was_cell = _stacked(data, what)
     return series if was_cell else series.transpose(0, 2, 1)
@@ -77,7 +80,7 @@ def check_alike(targets: Array, outputs: Array) -> None:
         )
 
 
-def as_position(value: Any, count: int, option: str, what: str) -> int:
+def as_position(value: int, count: int, option: str, what: str) -> int:
     """Return the checked position that an option such as outputIndex gives."""
     position = as_whole(value, option)
     if position >= count:
@@ -85,7 +88,17 @@ def as_position(value: Any, count: int, option: str, what: str) -> int:
     return position
 
 
-def _stacked(data: Any, what: str) -> tuple[Array, bool]:
+def class_names(names: Iterable[object] | None, count: int) -> list[str] | None:
+    """Return the checked names that a user gave to the classes, if any."""
+    if names is None:
+        return None
+    texts = [names] if isinstance(names, str) else [str(name) for name in names]
+    if len(texts) != count:
+        raise ValueError(f"Expected a list of {count} classNames, one for each class, got {len(texts)}.")
+    return texts
+
+
+def _stacked(data: PlotData, what: str) -> tuple[Array, bool]:
     signals, was_cell = as_signals(data, what)
     if not signals:
         raise ValueError(f"Expected {what} to plot, got none.")

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,8 +12,9 @@ from nntool.data import confusion, roc
 from nntool.data.arrays import shape_text
 from nntool.objective import Array
 from nntool.plots import style
-from nntool.plots.arguments import target_groups
-from nntool.plots.figures import new_figure
+from nntool.plots.arguments import PlotData, class_names, target_groups
+from nntool.plots.figures import Place, drawing
+from nntool.plots.legends import legend
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -27,20 +28,24 @@ MOST_CLASSES = 1000
 # Limits on the number of classes, past which there is no room for:
 _MOST_WITH_SHARES = 12  # a percentage under each count
 _MOST_WITH_COUNTS = 40  # any text in the cells
-_MOST_LISTED = 40  # a legend
+_LEGIBLE = 5  # points
 
 
-def plotconfusion(*groups: Any) -> Figure:
+def plotconfusion(*groups: PlotData, classNames: Iterable[object] | None = None, ax: Place = None) -> Figure:
     """Plot each group's confusion matrix, with output classes in rows and target classes in columns.
 
     The right column holds each class's precision, the bottom row its recall, and the corner the accuracy.
-    Past 12 classes the cells hold counts alone, and past 40 they are shaded instead.
+    Past 12 classes the cells hold counts alone, and past 40 they are shaded instead; sooner in a small panel.
 
     Parameters
     ----------
     *groups : arrays or sequences, and names
         ``t, y`` or ``t1, y1, name1, t2, y2, name2, ...``, with one row per class, or a single row of 0 and 1.
         A sample with a NaN is left out.
+    classNames : list of str, optional
+        A name for each row of the targets. For a single row, the names of 0 and of 1.
+    ax : SubFigure, or Axes for each panel, optional
+        Where to draw, in place of a new figure.
 
     Examples
     --------
@@ -50,18 +55,17 @@ def plotconfusion(*groups: Any) -> Figure:
     """
     named = _known_groups(groups, "plotconfusion")
     tables = [_counts(t, y) for _, t, y in named]
-    classes = max(map(len, tables))
-    side = float(np.clip(1.2 + 0.55 * (classes + 1), 5.2 if len(named) == 1 else 4, 12))
-    figure = new_figure("Confusion (plotconfusion)", style.grid_size(len(named), side, side))
-    room = min(figure.get_size_inches() / style.grid_size(len(named), 1, 1)) - 0.9
-    for axes, (name, t, _), table in zip(style.panels(figure, len(named)), named, tables, strict=True):
-        _draw_confusion(axes, table, first_class=int(len(t) > 1), cell=72 * room / (len(table) + 1))
-        title = style.wrapped(f"{name} Confusion Matrix".strip(), 32)
-        style.label(axes, title, "Target Class", "Output Class", 12 if len(named) == 1 else 11)
+    names = [class_names(classNames, len(table)) for table in tables]
+    side = float(np.clip(1.2 + 0.55 * (max(map(len, tables)) + 1), 5.2 if len(named) == 1 else 4, 12))
+    size = style.grid_size(len(named), side, side)
+    with drawing("Confusion (plotconfusion)", ax, size, len(named)) as (figure, panels):
+        for axes, (name, t, _), table, given in zip(panels, named, tables, names, strict=True):
+            _draw_confusion(axes, table, given or [str(i + (len(t) > 1)) for i in range(len(table))])
+            style.label(axes, f"{name} Confusion Matrix".strip(), "Target Class", "Output Class")
     return figure
 
 
-def plotroc(*groups: Any) -> Figure:
+def plotroc(*groups: PlotData, classNames: Iterable[object] | None = None, ax: Place = None) -> Figure:
     """Plot each class's receiver operating characteristic: one panel a group.
 
     Parameters
@@ -69,6 +73,10 @@ def plotroc(*groups: Any) -> Figure:
     *groups : arrays or sequences, and names
         ``t, y`` or ``t1, y1, name1, t2, y2, name2, ...``, with one row per class, or a single row of 0 and 1.
         A sample with a NaN is left out.
+    classNames : list of str, optional
+        A name for each row of the targets. For a single row, the names of 0 and of 1.
+    ax : SubFigure, or Axes for each panel, optional
+        Where to draw, in place of a new figure.
 
     Examples
     --------
@@ -78,24 +86,32 @@ def plotroc(*groups: Any) -> Figure:
     """
     named = _known_groups(groups, "plotroc")
     curves = [_rates(t, y) for _, t, y in named]
-    side, font = (5.2, 12) if len(named) == 1 else (4, 11)
-    size = style.grid_size(len(named), side, side)
-    figure = new_figure("Receiver Operating Characteristic (plotroc)", size)
-    for axes, (name, _, _), rates in zip(style.panels(figure, len(named)), named, curves, strict=True):
-        axes.plot([0, 1], [0, 1], color=(0.75, 0.75, 0.75), linewidth=2)
-        for i, (true_rate, false_rate) in enumerate(rates):
-            axes.plot(
-                false_rate, true_rate, label=f"Class {i + 1}", clip_on=False, zorder=3, **style.curve_style(i)
-            )
-        axes.set(xlim=(0, 1), ylim=(0, 1), box_aspect=1)
-        title = style.wrapped(f"{name} ROC".strip(), 32)
-        style.label(axes, title, "False Positive Rate", "True Positive Rate", font)
-        if 0 < len(rates) <= _MOST_LISTED:
-            style.legend(axes, axes.lines[1:], loc="lower right", fontsize=9 if len(rates) <= 10 else 6)
+    names = [class_names(classNames, max(len(t), 2)) for _, t, _ in named]
+    size = (5.2, 5.2) if len(named) == 1 else style.grid_size(len(named), 4, 4)
+    listed: list[str] = []
+    with drawing("Receiver Operating Characteristic (plotroc)", ax, size, len(named)) as (figure, panels):
+        for axes, (name, _, _), rates, given in zip(panels, named, curves, names, strict=True):
+            axes.plot([0, 1], [0, 1], color=(0.8, 0.8, 0.8))
+            labels = given[-len(rates) :] if given else [f"Class {i + 1}" for i in range(len(rates))]
+            lines = []
+            for i, (true_rate, false_rate) in enumerate(rates):
+                look = style.curve_style(i, (style.BLUE, style.BRIGHT_GREEN, style.RED))
+                lines += axes.step(
+                    false_rate, true_rate, where="post", label=labels[i], clip_on=False, zorder=3, **look
+                )
+            axes.set(xlim=(0, 1), ylim=(0, 1), box_aspect=1)
+            for axis in axes.xaxis, axes.yaxis:
+                axis.set_major_formatter("{x:g}")
+            style.open_frame(axes)
+            style.label(axes, f"{name} ROC".strip(), "False Positive Rate", "True Positive Rate", plain=True)
+            if lines and labels != listed:  # one legend serves the panels that share it
+                is_clear = len(lines) <= 5 and min(style.room(axes)) > 19 * style.font_size()
+                legend(axes, lines, "upper right" if is_clear else "lower right")
+                listed = labels
     return figure
 
 
-def _known_groups(arguments: Sequence[Any], function: str) -> list[tuple[str, Array, Array]]:
+def _known_groups(arguments: Sequence[PlotData], function: str) -> list[tuple[str, Array, Array]]:
     groups = []
     for name, targets, outputs in target_groups(arguments, function):
         if len(targets) > MOST_CLASSES:
@@ -124,55 +140,59 @@ def _rates(targets: Array, outputs: Array) -> list[tuple[Array, Array]]:
     return [rates] if len(targets) == 1 else list(zip(*rates, strict=True))
 
 
-def _draw_confusion(axes: Axes, table: Array, first_class: int, cell: float) -> None:
-    """Draw counts of output class by target class, in cells `cell` points wide."""
+def _draw_confusion(axes: Axes, table: Array, names: Sequence[str]) -> None:
+    """Draw counts of output class by target class."""
     count = len(table)
+    ticks = range(0, count, math.ceil(count / _MOST_WITH_COUNTS))
+    longest = max(map(len, names))
+    side = min(style.room(axes))
+    cell = max(side - 0.4 * style.font_size() * (longest - 1), 0.65 * side) / (count + 1)  # in points
+    roomy = cell >= 3.7 * _LEGIBLE
     fills = np.full((count + 1, count + 1, 3), MARGIN_FILL)
     fills[-1, -1] = CORNER_FILL
     right = np.eye(count, dtype=bool)[..., None]
-    if count <= _MOST_WITH_COUNTS:
+    if count <= _MOST_WITH_COUNTS and cell >= 0.65 * _LEGIBLE * max(len(f"{table.max():.0f}"), 3):
         fills[:-1, :-1] = np.where(right, RIGHT_FILL, WRONG_FILL)
         borders = np.arange(count) + 0.5
-        widths = [0.5] * (count - 1) + [1.5]
+        widths = [style.line_width(0.25)] * (count - 1) + [style.line_width(0.75)]
         axes.hlines(borders, -0.5, count + 0.5, "black", linewidths=widths)
         axes.vlines(borders, -0.5, count + 0.5, "black", linewidths=widths)
-        _write_cells(axes, table, cell)
+        _write_cells(axes, table, roomy)
+        if not roomy:
+            ticks, names = range(count + 1), [*names, "%"]
     else:
         depth = np.sqrt(table / max(table.max(), 1))[..., None]
         fills[:-1, :-1] = 1 - depth * (1 - np.where(right, _RIGHT_INK, _WRONG_INK))
     axes.imshow(fills, interpolation="nearest", origin="upper", aspect="equal")
-    ticks = np.arange(0, count, math.ceil(count / _MOST_WITH_COUNTS))
-    labels = [str(tick + first_class) for tick in ticks]
-    axes.set_xticks(ticks, labels, rotation=90 * (count > 99))
-    axes.set_yticks(ticks, labels)
-    axes.tick_params(length=0, pad=5)
+    for axis, rotation in (axes.xaxis, 45 * (roomy or longest > 1)), (axes.yaxis, 0):
+        style.name_ticks(axes, axis, ticks, [names[tick] for tick in ticks], rotation)
+    axes.tick_params(which="both", length=0, pad=style.font_size() / 3)
     axes.grid(False)
 
 
-def _write_cells(axes: Axes, table: Array, cell: float) -> None:
+def _write_cells(axes: Axes, table: Array, roomy: bool) -> None:
+    """Write the counts and the margins, which hold one whole percentage unless there is room for more."""
     count, total = len(table), table.sum()
-    shares = count <= _MOST_WITH_SHARES
-    digits = max(len(f"{table.max():.0f}"), 3)
-
-    def write(row: int, column: int, line: int, text: str, letters: float, **font: Any) -> None:
-        size = min(11, cell / (0.72 * letters))
-        y = row + line * 0.65 * size / cell
-        axes.text(column, y, text, ha="center", va="center_baseline", size=size, in_layout=False, **font)
-
-    def write_margin(row: int, column: int, right: float, among: float, **font: Any) -> None:
-        write(row, column, -1, _percent(right, among), 5.5, color=_RIGHT_INK, **font)
-        write(row, column, 1, _percent(among - right, among), 5.5, color=_WRONG_INK, **font)
-
+    shares = roomy and count <= _MOST_WITH_SHARES
+    step = min(0.22, 0.7 * style.font_size() * (count + 1) / min(style.room(axes)))  # half a line
+    texts: list[tuple[float, float, str, dict[str, object]]] = []
     for (row, column), samples in np.ndenumerate(table):
+        if shares or samples:
+            texts.append(
+                (column, row - step * shares, f"{samples:.0f}", {"weight": "bold", "color": "black"})
+            )
         if shares:
-            write(row, column, -1, f"{samples:.0f}", max(digits, 5.5), weight="bold")
-            write(row, column, 1, _percent(samples, total), 5.5)
-        elif samples:
-            write(row, column, 0, f"{samples:.0f}", digits + 0.5, weight="bold")
-    for i in range(count):
-        write_margin(i, count, table[i, i], table[i].sum())
-        write_margin(count, i, table[i, i], table[:, i].sum())
-    write_margin(count, count, np.trace(table), total, weight="bold")
+            texts.append((column, row + step, _percent(samples, total), {"color": "black"}))
+    margins = [(count, i, table[i, i], table[i].sum()) for i in range(count)]
+    margins += [(i, count, table[i, i], table[:, i].sum()) for i in range(count)]
+    for x, y, right, among in [*margins, (count, count, np.trace(table), total)]:
+        look = {"weight": "bold" if x == y else "normal"}
+        if roomy:
+            texts.append((x, y - step, _percent(right, among), {"color": _RIGHT_INK, **look}))
+            texts.append((x, y + step, _percent(among - right, among), {"color": _WRONG_INK, **look}))
+        elif among:
+            texts.append((x, y, f"{100 * right / among:.0f}", {"color": _RIGHT_INK, **look}))
+    style.write(axes, texts, 0.94, 1.9 * step if roomy else 0.9)
 
 
 def _percent(part: float, whole: float) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,8 +12,9 @@ from nntool.data.arrays import check_finite, shape_text
 from nntool.data.sequences import as_columns
 from nntool.objective import Array
 from nntool.plots import style
-from nntool.plots.arguments import as_position, as_series, only_options
-from nntool.plots.figures import new_figure
+from nntool.plots.arguments import PlotData, as_position, as_series, only_options
+from nntool.plots.figures import Place, drawing
+from nntool.plots.legends import legend_above
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -22,7 +23,7 @@ _MOST_LAG = 20
 _LARGEST = 1e140  # sums of products must not overflow
 
 
-def ploterrcorr(e: Any, *options: Any, outputIndex: int = 0) -> Figure:
+def ploterrcorr(e: PlotData, *options: str | int, outputIndex: int = 0, ax: Place = None) -> Figure:
     """Plot the autocorrelation of errors at lags up to 20. The bar at lag 0 is the mean squared error.
 
     Parameters
@@ -33,6 +34,8 @@ def ploterrcorr(e: Any, *options: Any, outputIndex: int = 0) -> Figure:
         The keyword below, in MATLAB's form.
     outputIndex : int
         The output element to show, from 0.
+    ax : Axes or SubFigure, optional
+        Where to draw, in place of a new figure.
 
     Examples
     --------
@@ -44,12 +47,13 @@ def ploterrcorr(e: Any, *options: Any, outputIndex: int = 0) -> Figure:
     row, errors = _element(e, "errors", outputIndex, "outputIndex")
     lags, products = _correlation(errors, errors)
     limit = 2 * products[len(lags) // 2] / math.sqrt(_pairs(errors, errors))
-    figure = new_figure("Error Autocorrelation (ploterrcorr)")
-    _draw(figure, lags, products, limit, f"Autocorrelation of Error {row + 1}")
-    return figure
+    title = f"Autocorrelation of Error {row + 1}"
+    return _draw("Error Autocorrelation (ploterrcorr)", ax, lags, products, limit, title)
 
 
-def plotinerrcorr(x: Any, e: Any, *options: Any, inputIndex: int = 0, outputIndex: int = 0) -> Figure:
+def plotinerrcorr(
+    x: PlotData, e: PlotData, *options: str | int, inputIndex: int = 0, outputIndex: int = 0, ax: Place = None
+) -> Figure:
     """Plot the mean of ``e(t) * x(t - lag)`` at lags up to 20: how errors follow an input.
 
     The input's mean is taken off first. Times the mean error, it would lift every bar past the limits.
@@ -62,12 +66,14 @@ def plotinerrcorr(x: Any, e: Any, *options: Any, inputIndex: int = 0, outputInde
         The keywords below, in MATLAB's form.
     inputIndex, outputIndex : int
         The elements to show, from 0.
+    ax : Axes or SubFigure, optional
+        Where to draw, in place of a new figure.
 
     Examples
     --------
     >>> from nntool import con2seq, plotinerrcorr
     >>> plotinerrcorr(con2seq([1, 2, 0, 1]), con2seq([0.1, -0.3, 0.2, 0.1])).axes[0].get_title()
-    'Correlation between Input 1 and Error 1'
+    'Correlation between Input 1 and Error 1 = Target 1 - Output 1'
     """
     inputIndex, outputIndex = only_options(options, inputIndex=inputIndex, outputIndex=outputIndex)
     input_row, inputs = _element(x, "inputs", inputIndex, "inputIndex")
@@ -79,14 +85,12 @@ def plotinerrcorr(x: Any, e: Any, *options: Any, inputIndex: int = 0, outputInde
         )
     lags, products = _correlation(errors, inputs - np.nanmean(inputs))
     limit = 2 * np.nanstd(inputs) * np.nanstd(errors) / math.sqrt(_pairs(errors, inputs))
-    figure = new_figure("Input-Error Cross-correlation (plotinerrcorr)")
-    _draw(
-        figure, lags, products, limit, f"Correlation between Input {input_row + 1} and Error {error_row + 1}"
-    )
-    return figure
+    n = error_row + 1
+    title = f"Correlation between Input {input_row + 1} and Error {n} = Target {n} - Output {n}"
+    return _draw("Input-Error Cross-correlation (plotinerrcorr)", ax, lags, products, limit, title)
 
 
-def _element(data: Any, what: str, index: Any, option: str) -> tuple[int, Array]:
+def _element(data: PlotData, what: str, index: int, option: str) -> tuple[int, Array]:
     """Return a checked position, and that row as 1 x steps x samples."""
     series = as_series(data, what)
     row = as_position(index, len(series), option, f"rows of {what}")
@@ -107,17 +111,18 @@ def _pairs(later: Array, earlier: Array) -> float:
     return max(float(np.mean(counts / (1 - abs(lags) / later.shape[1]))), 1.0)
 
 
-def _draw(figure: Figure, lags: Array, products: Array, limit: float, title: str) -> None:
-    axes = figure.add_subplot()
-    axes.use_sticky_edges = False
-    bar, *_ = axes.bar(lags, products, color=style.BLUE)
-    bar.set_label("Correlations")
-    zero = axes.axhline(0, color=style.BLACK, linewidth=1, label="Zero Correlation")
-    upper, _ = (
-        axes.axhline(y, color=style.RED, linestyle=":", label="Confidence Limit") for y in (limit, -limit)
-    )
-    low, high = style.span(products, np.array([limit, -limit]))
-    axes.set(xlim=(lags[0] - 1, lags[-1] + 1), ylim=(low - 0.05 * (high - low), high + 0.25 * (high - low)))
-    style.whole_ticks(axes.xaxis)
-    style.label(axes, title, "Lag", "Correlation")
-    style.legend(axes, [bar, zero, upper], loc="upper right")
+def _draw(window_name: str, ax: Place, lags: Array, products: Array, limit: float, title: str) -> Figure:
+    with drawing(window_name, ax, (8, 4)) as (figure, [axes]):
+        bar, *_ = axes.bar(lags, products, 0.45, color=style.BLUE)
+        bar.set_label("Correlations")
+        thin = style.line_width(0.4)
+        zero = axes.axhline(0, color=style.BLACK, linewidth=thin, label="Zero Correlation")
+        for y in limit, -limit:
+            dotted = axes.axhline(y, color=style.RED, linestyle=":", linewidth=thin, label="Confidence Limit")
+        low, high = style.span(products, np.array([limit, -limit]))
+        axes.set(xlim=(lags[0] - 1, lags[-1] + 1), ylim=(low - 0.1 * (high - low), high + 0.1 * (high - low)))
+        style.whole_ticks(axes.xaxis)
+        style.open_frame(axes)
+        style.label(axes, title, "Lag", "Correlation")
+        legend_above(axes, [bar, zero, dotted], lags, np.fmax(products, limit))
+    return figure

@@ -17,19 +17,19 @@ _TRACK = 0.14  # between parallel wires
 _CLEARANCE = 0.16
 
 
-class Link(NamedTuple):
+class DiagramLink(NamedTuple):
     """A weight, by the position of its source among the diagram's inputs followed by its layers."""
 
     source: int
     delays: tuple[int, ...] = (0,)
 
 
-class Part(NamedTuple):
+class DiagramPart(NamedTuple):
     """An input, an output (with one link) or a layer (with a transfer function)."""
 
     name: str
     size: int
-    links: tuple[Link, ...] = ()
+    links: tuple[DiagramLink, ...] = ()
     transfer: str = ""
     bias: bool = False
     multiplies: bool = False
@@ -48,7 +48,7 @@ class Part(NamedTuple):
 class Box(NamedTuple):
     """A part in its place: its left edge and the height of its middle."""
 
-    part: Part
+    part: DiagramPart
     left: float
     y: float
 
@@ -73,7 +73,7 @@ class Wire(NamedTuple):
     points: list[Point]
 
 
-class Layout(NamedTuple):
+class DiagramLayout(NamedTuple):
     """The boxes (inputs, layers, outputs), the wires, and the left, right, bottom and top of it all."""
 
     boxes: list[Box]
@@ -81,7 +81,9 @@ class Layout(NamedTuple):
     bounds: tuple[float, float, float, float]
 
 
-def arrange(inputs: Sequence[Part], layers: Sequence[Part], outputs: Sequence[Part]) -> Layout:
+def arrange(
+    inputs: Sequence[DiagramPart], layers: Sequence[DiagramPart], outputs: Sequence[DiagramPart]
+) -> DiagramLayout:
     """Place the parts from left to right. Wires that skip a layer pass above, and feedback passes below."""
     parts = [part._replace(links=tuple(sorted(part.links))) for part in (*inputs, *layers, *outputs)]
     columns = [0] * len(inputs) + list(range(1, len(layers) + 1)) + [len(layers) + 1] * len(outputs)
@@ -104,7 +106,7 @@ def arrange(inputs: Sequence[Part], layers: Sequence[Part], outputs: Sequence[Pa
         reach, overhang = box.height / 2 + CAPTION, 0 if box.part.transfer else CAPTION
         corners += [(box.left - overhang, box.y - reach), (box.left + box.width + overhang, box.y + reach)]
     xs, ys = zip(*corners or [(0.0, 0.0)], strict=True)
-    return Layout(boxes, wires, (min(xs) - 0.1, max(xs) + 0.1, min(ys) - 0.1, max(ys) + 0.1))
+    return DiagramLayout(boxes, wires, (min(xs) - 0.1, max(xs) + 0.1, min(ys) - 0.1, max(ys) + 0.1))
 
 
 def junctions(wires: Sequence[Wire]) -> list[Point]:
@@ -124,7 +126,7 @@ def junctions(wires: Sequence[Wire]) -> list[Point]:
     return found
 
 
-def _height(column: int, rank: int, count: int, layers: Sequence[Part]) -> float:
+def _height(column: int, rank: int, count: int, layers: Sequence[DiagramPart]) -> float:
     """Inputs hang down from the first weight and outputs pile up, so that no two wires share a line."""
     if column == 0:
         first_weight = max(layers[0].rows - 1, 0) / 2 * ROW if layers else 0.0
@@ -132,7 +134,7 @@ def _height(column: int, rank: int, count: int, layers: Sequence[Part]) -> float
     return (count - 1 - rank) * _END_PITCH
 
 
-def _arrival_tracks(parts: Sequence[Part], columns: Sequence[int]) -> dict[tuple[int, int], int]:
+def _arrival_tracks(parts: Sequence[DiagramPart], columns: Sequence[int]) -> dict[tuple[int, int], int]:
     """Number the tracks of detours, by part and row, outwards from the column that they reach."""
     tracks = {}
     used: Counter[tuple[int, bool]] = Counter()

@@ -13,12 +13,14 @@ from nntool.networks.spec import Key
 from nntool.networks.topology import NEIGHBOUR_DISTANCE, positions_of
 from nntool.objective import Array
 from nntool.plots import style
-from nntool.plots.arguments import as_samples
-from nntool.plots.figures import new_figure
+from nntool.plots.arguments import PlotData, as_samples
+from nntool.plots.figures import Place, drawing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.collections import PolyCollection
     from matplotlib.figure import Figure
+    from matplotlib.typing import ColorType
 
 NEURON: style.Color = (0.4, 0.4, 0.6)
 MOST_PLANES = 100
@@ -37,29 +39,31 @@ _OUTLINES = {"hextop": _polygon(6, 0.5), "gridtop": _polygon(4, 0.5), "tritop": 
 _DISC = 0.5 * _polygon(16, 0)  # random positions can lie close together
 
 
-class _Map(NamedTuple):
+class _TiledMap(NamedTuple):
     centres: Array  # neurons x 2
     outlines: Array  # neurons x corners x 2, about the centres
     pairs: Indices  # of direct neighbours
 
-    def tiles(self, axes: Axes, scale: Any = 1.0, **look: Any) -> Any:
+    def tiles(self, axes: Axes, scale: float | Array = 1.0, **look: Any) -> PolyCollection:
         return _patches(axes, self.centres[:, None] + self.outlines * np.reshape(scale, (-1, 1, 1)), **look)
 
-    def frame(self, axes: Axes, title: str, size: float = 12) -> Axes:
+    def frame(self, axes: Axes, title: str) -> Axes:
         (left, bottom), (right, top) = self.centres.min(axis=0), self.centres.max(axis=0)
         room = np.abs(self.outlines).max() + 0.25
         axes.set(xlim=(left - room, right + room), ylim=(bottom - room, top + room), aspect="equal")
-        style.label(axes, title, size=size)
+        style.label(axes, title)
         return axes
 
 
-def plotsomtop(net: Network) -> Figure:
+def plotsomtop(net: Network, *, ax: Place = None) -> Figure:
     """Draw a map's neurons where its topology puts them.
 
     Parameters
     ----------
     net : Network
         Its first layer is a map of one or two dimensions.
+    ax : Axes or SubFigure, optional
+        Where to draw, in place of a new figure.
 
     Examples
     --------
@@ -67,18 +71,20 @@ def plotsomtop(net: Network) -> Figure:
     >>> figure = plotsomtop(selforgmap([5, 4]))
     """
     grid = _map_of(net)
-    figure = new_figure("SOM Topology (plotsomtop)")
-    grid.tiles(grid.frame(figure.add_subplot(), "SOM Topology"), facecolor=NEURON)
+    with drawing("SOM Topology (plotsomtop)", ax) as (figure, [axes]):
+        grid.tiles(grid.frame(axes, "SOM Topology"), facecolor=NEURON)
     return figure
 
 
-def plotsomnc(net: Network) -> Figure:
+def plotsomnc(net: Network, *, ax: Place = None) -> Figure:
     """Draw a map's neurons, with a red line between direct neighbours.
 
     Parameters
     ----------
     net : Network
         Its first layer is a map of one or two dimensions.
+    ax : Axes or SubFigure, optional
+        Where to draw, in place of a new figure.
 
     Examples
     --------
@@ -86,18 +92,20 @@ def plotsomnc(net: Network) -> Figure:
     >>> figure = plotsomnc(selforgmap([5, 4]))
     """
     grid = _map_of(net)
-    figure = new_figure("SOM Neighbor Connections (plotsomnc)")
-    _connections(grid.frame(figure.add_subplot(), "SOM Neighbor Connections"), grid)
+    with drawing("SOM Neighbor Connections (plotsomnc)", ax) as (figure, [axes]):
+        _connections(grid.frame(axes, "SOM Neighbor Connections"), grid)
     return figure
 
 
-def plotsomnd(net: Network) -> Figure:
+def plotsomnd(net: Network, *, ax: Place = None) -> Figure:
     """Shade the space between neighbours by how far apart their weights are: yellow is near and black far.
 
     Parameters
     ----------
     net : Network
         Its first layer is a configured map of one or two dimensions.
+    ax : Axes or SubFigure, optional
+        Where to draw, in place of a new figure.
 
     Examples
     --------
@@ -111,27 +119,30 @@ def plotsomnd(net: Network) -> Figure:
     start, end = grid.centres[first], grid.centres[second]
     side = np.hypot(*(grid.outlines[0, 0] - grid.outlines[0, 1]))
     middle, across = (start + end) / 2, (end - start)[:, ::-1] * [-1, 1] * max(side, 0.4) / 2
-    figure = new_figure("SOM Neighbor Distances (plotsomnd)")
-    axes = grid.frame(figure.add_subplot(), "SOM Neighbor Weight Distances")
-    kites = _patches(
-        axes,
-        np.stack([start, middle + across, end, middle - across], axis=1),
-        array=np.linalg.norm(weights[first] - weights[second], axis=1),
-        cmap=LinearSegmentedColormap.from_list("nearness", _HEAT[::-1]),
-        edgecolor="none",
-    )
-    _connections(axes, grid)
-    figure.colorbar(kites, shrink=0.7)
+    with drawing("SOM Neighbor Distances (plotsomnd)", ax) as (figure, [axes]):
+        kites = _patches(
+            grid.frame(axes, "SOM Neighbor Weight Distances"),
+            np.stack([start, middle + across, end, middle - across], axis=1),
+            array=np.linalg.norm(weights[first] - weights[second], axis=1),
+            cmap=LinearSegmentedColormap.from_list("nearness", _HEAT[::-1]),
+            edgecolor="none",
+        )
+        _connections(axes, grid)
+        axes.figure.colorbar(kites, ax=axes, shrink=0.7).ax.tick_params(
+            labelfontfamily=style.setting("font.family")
+        )
     return figure
 
 
-def plotsomplanes(net: Network) -> Figure:
+def plotsomplanes(net: Network, *, ax: Place = None) -> Figure:
     """Draw the map once for each input, shaded by its weights: black is lowest, and yellow highest.
 
     Parameters
     ----------
     net : Network
         Its first layer is a configured map of one or two dimensions, with at most 100 inputs.
+    ax : SubFigure, or Axes for each panel, optional
+        Where to draw, in place of a new figure.
 
     Examples
     --------
@@ -147,15 +158,19 @@ def plotsomplanes(net: Network) -> Figure:
             f"plotsomplanes draws at most {MOST_PLANES} inputs, got {len(planes)}. Try plotsomnd."
         )
     width = 3.2 if len(planes) < 10 else 2.0
-    figure = new_figure("SOM Input Planes (plotsomplanes)", style.grid_size(len(planes), width, 0.85 * width))
+    size = style.grid_size(len(planes), width, 0.85 * width)
     colors = LinearSegmentedColormap.from_list("weights", _HEAT)
-    for number, (axes, plane) in enumerate(zip(style.panels(figure, len(planes)), planes, strict=True), 1):
-        grid.frame(axes, f"Weights from Input {number}", 12 if len(planes) < 10 else 8)
-        grid.tiles(axes, array=plane.copy(), cmap=colors)
+    with drawing("SOM Input Planes (plotsomplanes)", ax, size, len(planes)) as (figure, panels):
+        cramped = style.room(panels[0])[0] < 9 * style.font_size()
+        for number, (axes, plane) in enumerate(zip(panels, planes, strict=True), 1):
+            grid.frame(axes, f"Input {number}" if cramped else f"Weights from Input {number}")
+            grid.tiles(axes, array=plane.copy(), cmap=colors)
+            if cramped:
+                axes.set_axis_off()
     return figure
 
 
-def plotsomhits(net: Network, x: Any) -> Figure:
+def plotsomhits(net: Network, x: PlotData, *, ax: Place = None) -> Figure:
     """Show how many samples each neuron wins, as a number and as the area of an inner tile.
 
     Parameters
@@ -164,6 +179,8 @@ def plotsomhits(net: Network, x: Any) -> Figure:
         Its first layer is a configured map of one or two dimensions.
     x : matrix or sequence
         The inputs. Samples that hold NaN count nowhere.
+    ax : Axes or SubFigure, optional
+        Where to draw, in place of a new figure.
 
     Examples
     --------
@@ -179,16 +196,14 @@ def plotsomhits(net: Network, x: Any) -> Figure:
     blocks = column_blocks(samples, 256) or [slice(0)]
     hits = sum((net(samples[:, block]) > 0.5).sum(axis=1) for block in blocks)
     shares = np.sqrt(hits / max(np.max(hits), 1))
-    figure = new_figure("SOM Sample Hits (plotsomhits)")
-    axes = grid.frame(figure.add_subplot(), "Hits")
-    grid.tiles(axes, facecolor="white", edgecolor=style.GREY)
-    grid.tiles(axes, shares, facecolor=(0.65, 0.65, 0.85), edgecolor="none")
-    if len(shares) <= _MOST_COUNTS:
-        across = max(np.ptp(axes.get_xlim()) / 1.3, np.ptp(axes.get_ylim()))
-        size = min(12, 290 / across / max(len(str(np.max(hits))), 2.5))
-        for (left, bottom), count in zip(grid.centres, np.ravel(hits), strict=True):
-            axes.text(
-                left, bottom, str(count), ha="center", va="center_baseline", fontsize=size, in_layout=False
+    with drawing("SOM Sample Hits (plotsomhits)", ax) as (figure, [axes]):
+        grid.tiles(grid.frame(axes, "Hits"), facecolor="white", edgecolor=style.GREY)
+        grid.tiles(axes, shares, facecolor=(0.65, 0.65, 0.85), edgecolor="none")
+        tile = min(style.room(axes) / (np.ptp(axes.get_xlim()), np.ptp(axes.get_ylim())))  # in points
+        if len(shares) <= _MOST_COUNTS and tile >= 3.5 * max(len(str(np.max(hits))), 2):
+            counts = zip(grid.centres, np.ravel(hits), strict=True)
+            style.write(
+                axes, [(x, y, str(count), {"color": "black"}) for (x, y), count in counts], 0.85, 0.75
             )
     return figure
 
@@ -210,10 +225,14 @@ def neighbours(distances: Array, reach: float = 1.0) -> Indices:
 def join(axes: Axes, ends: Array, color: style.Color) -> None:
     """Draw lines, given as lines x 2 ends x coordinates, as one artist."""
     gaps = np.full((len(ends), 1, ends.shape[2]), np.nan)
-    axes.plot(*np.concatenate([ends, gaps], axis=1).reshape(-1, ends.shape[2]).T, color=color, linewidth=1)
+    axes.plot(
+        *np.concatenate([ends, gaps], axis=1).reshape(-1, ends.shape[2]).T,
+        color=color,
+        linewidth=style.line_width(0.5),
+    )
 
 
-def _map_of(net: Network) -> _Map:
+def _map_of(net: Network) -> _TiledMap:
     layers = state_of(net).spec.layers
     if not (layers and layers[0].topology_fcn and layers[0].size):
         raise ValueError("Expected a network whose first layer has a topologyFcn, as selforgmap makes.")
@@ -226,18 +245,19 @@ def _map_of(net: Network) -> _Map:
     outlines = np.tile(_OUTLINES.get(topology, _DISC), (layer.size, 1, 1))
     if topology == "tritop":  # the triangles point up and down in turn
         outlines[centres[:, 1] % 1.5 == 0] *= -1
-    return _Map(centres, outlines, neighbours(dist(positions)))
+    return _TiledMap(centres, outlines, neighbours(dist(positions)))
 
 
-def _patches(axes: Axes, corners: Array, edgecolor: Any = _EDGE, **look: Any) -> Any:
+def _patches(axes: Axes, corners: Array, edgecolor: ColorType = _EDGE, **look: Any) -> PolyCollection:
     from matplotlib.collections import PolyCollection
 
-    width = 0.8 if len(corners) <= _MOST_COUNTS else 0.1
-    return axes.add_collection(
-        PolyCollection(list(corners), edgecolor=edgecolor, linewidth=width, **look), False
+    width = style.line_width(0.4 if len(corners) <= _MOST_COUNTS else 0.05)
+    axes.add_collection(
+        patches := PolyCollection(list(corners), edgecolor=edgecolor, linewidth=width, **look), False
     )
+    return patches
 
 
-def _connections(axes: Axes, grid: _Map) -> None:
+def _connections(axes: Axes, grid: _TiledMap) -> None:
     join(axes, grid.centres[grid.pairs], style.RED)
     grid.tiles(axes, 0.35, facecolor=NEURON, zorder=3)

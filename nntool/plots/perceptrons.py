@@ -6,14 +6,17 @@ import itertools
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from nntool.data.arrays import as_array, as_matrix, shape_text
 from nntool.objective import Array
 from nntool.plots import style
-from nntool.plots.arguments import as_samples
-from nntool.plots.figures import figure_to_extend, new_figure
+from nntool.plots.arguments import PlotData, as_samples
+from nntool.plots.figures import Place, drawing, figure_of, panels_to_extend, toolbox_look
 
 if TYPE_CHECKING:
+    from matplotlib.artist import Artist
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 _WINDOW = "Perceptron Vectors (plotpv)"
@@ -21,7 +24,7 @@ _MARKERS = "o+*xsd^v"  # by the target's bits
 _BOUNDARY = "boundary"
 
 
-def plotpv(P: Any, T: Any, V: Any = None) -> Figure:
+def plotpv(P: PlotData, T: PlotData, V: ArrayLike | None = None, *, ax: Place = None) -> Figure:
     """Plot input vectors, with a marker for each target: a circle for 0 and a plus for 1.
 
     Parameters
@@ -32,6 +35,8 @@ def plotpv(P: Any, T: Any, V: Any = None) -> Figure:
         Targets of up to 3 rows, of 0 and 1 or of -1 and 1.
     V : list, optional
         The limits: ``[xmin, xmax, ymin, ymax]``, and for 3 rows also ``zmin, zmax``.
+    ax : Axes or SubFigure, optional
+        Where to draw, in place of a new figure.
 
     Examples
     --------
@@ -51,17 +56,15 @@ def plotpv(P: Any, T: Any, V: Any = None) -> Figure:
     if not np.isin(t, (-1, 0, 1)).all() or {-1, 0} <= set(np.unique(t)):
         raise ValueError("Expected targets of 0 and 1, or of -1 and 1. For class numbers, use ind2vec.")
     p = np.vstack([p, np.zeros_like(p)]) if len(p) == 1 else p
-    figure = _open(_around(p) if V is None else _limits(V, len(p)))
+    axes = _open(_around(p) if V is None else _limits(V, len(p)), ax)
     classes = 2 ** np.arange(len(t))[::-1] @ (t > 0)
     for number in np.unique(classes):
-        figure.axes[0].plot(
-            *p[:, classes == number], linestyle="", marker=_MARKERS[number], markersize=8,
-            markerfacecolor="none", color=style.BLUE, rasterized=p.shape[1] > style.MANY_POINTS,
-        )  # fmt: skip
-    return figure
+        [marks] = axes.plot(*p[:, classes == number], _MARKERS[number], color=style.BLUE, fillstyle="none")
+        marks.set(markersize=style.marker_size(4 / 3), rasterized=p.shape[1] > style.MANY_POINTS)
+    return figure_of(axes)
 
 
-def plotpc(W: Any, b: Any, h: Any = None) -> Figure:
+def plotpc(W: ArrayLike, b: ArrayLike | None, h: Figure | None = None, *, ax: Place = None) -> Figure:
     """Add each neuron's boundary, where ``W @ p + b`` is 0, to the latest `plotpv`. The limits stay.
 
     Parameters
@@ -72,6 +75,8 @@ def plotpc(W: Any, b: Any, h: Any = None) -> Figure:
         The biases.
     h : Figure, optional
         The result of `plotpv` or `plotpc`. It is drawn on, and loses the boundaries that were added last.
+    ax : Axes or SubFigure, optional
+        The panel to draw on, in place of the latest.
 
     Examples
     --------
@@ -89,30 +94,25 @@ def plotpc(W: Any, b: Any, h: Any = None) -> Figure:
             f"got {shape_text(w)} weights and {biases.size} biases."
         )
     w = np.pad(w, ((0, 0), (0, 1))) if w.shape[1] == 1 else w
-    figure = figure_to_extend(_WINDOW, h) or _open(np.tile([-2.0, 2.0], (w.shape[1], 1)))
-    axes: Any = figure.axes[0]
+    *_, axes = panels_to_extend(_WINDOW, h, ax) or [_open(np.tile([-2.0, 2.0], (w.shape[1], 1)), ax)]
     limits = np.array([getattr(axes, f"get_{name}lim")() for name in "xyz"[: 2 + (axes.name == "3d")]])
     if len(limits) != w.shape[1]:
         raise ValueError(f"The plot has {len(limits)} axes, but the weights have {w.shape[1]} columns.")
-    calls = vars(figure).setdefault("_boundaries", [])
+    calls = vars(axes).setdefault("_boundaries", [])
     for artist in calls.pop() if h is not None and calls else ():
         artist.remove()
-    calls.append(
-        [_draw(axes, _crossings(row, bias, limits), row) for row, bias in zip(w, biases, strict=True)]
-    )
-    return figure
+    with toolbox_look():
+        calls.append(
+            [_draw(axes, _crossings(row, bias, limits), row) for row, bias in zip(w, biases, strict=True)]
+        )
+    return figure_of(axes)
 
 
-def _open(limits: Array) -> Figure:
-    figure = new_figure(_WINDOW)
-    axes: Any = figure.add_subplot(projection="3d" if len(limits) == 3 else None)
-    style.label(axes, "Vectors to be Classified", "P(1)", "P(2)")
-    axes.set(**{f"{name}lim": tuple(pair) for name, pair in zip("xyz", limits, strict=False)})
-    if len(limits) == 3:
-        axes.set_zlabel("P(3)", fontsize=12, fontweight="bold")
-        axes.locator_params(nbins=4)
-        axes.set_box_aspect(None, zoom=0.9)
-    return figure
+def _open(limits: Array, ax: Place) -> Axes:
+    with drawing(_WINDOW, ax, solid=len(limits) == 3) as (_, [axes]):
+        style.label(axes, "Vectors to be Classified", *(f"P({i + 1})" for i in range(len(limits))))
+        axes.set(**{f"{name}lim": tuple(pair) for name, pair in zip("xyz", limits, strict=False)})
+    return axes
 
 
 def _around(p: Array) -> Array:
@@ -121,7 +121,7 @@ def _around(p: Array) -> Array:
     return np.column_stack([low - margin, high + margin])
 
 
-def _limits(given: Any, rows: int) -> Array:
+def _limits(given: ArrayLike, rows: int) -> Array:
     limits = as_array(given, "V").ravel()
     if limits.size != 2 * rows or not np.isfinite(limits).all() or (limits[::2] >= limits[1::2]).any():
         raise ValueError(f"Expected V as a finite minimum and a greater maximum for each of {rows} axes.")
@@ -142,9 +142,9 @@ def _crossings(w: Array, b: float, limits: Array) -> Array:
     return np.unique(np.reshape(points, (-1, len(w))), axis=0)
 
 
-def _draw(axes: Any, points: Array, normal: Array) -> Any:
+def _draw(axes: Any, points: Array, normal: Array) -> Artist:
     if len(normal) == 2 or len(points) < 3:
-        return axes.plot(*points.T, color=style.RED, linewidth=2, gid=_BOUNDARY)[0]
+        return axes.plot(*points.T, color=style.RED, gid=_BOUNDARY)[0]
     from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 
     across = np.delete(points - points.mean(axis=0), abs(normal).argmax(), axis=1)

@@ -9,7 +9,8 @@ import numpy as np
 
 from nntool.objective import Array
 from nntool.plots import style
-from nntool.plots.figures import new_figure
+from nntool.plots.figures import Place, drawing
+from nntool.plots.legends import legend_beside
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,29 +25,24 @@ class Profile(NamedTuple):
     names: list[Any]
 
 
-def draw_profiles(profiles: Mapping[str, Profile]) -> Figure:
+def draw_profiles(profiles: Mapping[str, Profile], ax: Place = None) -> Figure:
     """Draw one panel for each title, with one legend. A name has the same look in every panel."""
     count = len(profiles)
     width, height = (6.4, 4.8) if count == 1 else style.grid_size(count, 3.8, 3.1)
-    figure = new_figure("Performance Profile (plotprofile)", (width + 1.4, height))
     names = list(dict.fromkeys(name for profile in profiles.values() for name in profile.names))
     lines = {}
-    for axes, (title, profile) in zip(style.panels(figure, count), profiles.items(), strict=True):
-        tau = np.append(profile.tau, _factor_axis(axes, profile.tau[-1]))
-        for name, rho in zip(profile.names, profile.rho, strict=True):
-            place = names.index(name)
-            dashes = style.DASHES[place % len(style.DASHES)]  # tied solid curves would hide each other
-            look: dict[str, Any] = style.curve_style(place) | {"linestyle": dashes}
-            [lines[name]] = axes.step(tau, np.append(rho, rho[-1]), where="post", label=str(name), **look)
-        axes.set_ylim(-0.02, 1.02)
-        axes.grid(alpha=0.3)
-        labels = (
-            style.wrapped(title, 56 if count == 1 else 36),
-            "Factor τ of the least cost",
-            "Share of runs solved",
-        )
-        style.label(axes, *labels, size=12 if count == 1 else 10)
-    style.legend(figure, list(lines.values()), loc="outside right upper")
+    with drawing("Performance Profile (plotprofile)", ax, (width + 1.4, height), count) as (figure, panels):
+        for axes, (title, profile) in zip(panels, profiles.items(), strict=True):
+            tau = np.append(profile.tau, _factor_axis(axes, profile.tau[-1]))
+            for name, rho in zip(profile.names, profile.rho, strict=True):
+                place = names.index(name)
+                dashes = style.DASHES[place % len(style.DASHES)]  # tied solid curves would hide each other
+                look: dict[str, Any] = style.curve_style(place) | {"linestyle": dashes}
+                [lines[name]] = axes.step(tau, np.append(rho, rho[-1]), where="post", label=str(name), **look)
+            axes.set_ylim(-0.02, 1.02)
+            axes.grid(alpha=0.3)
+            style.label(axes, title, "Factor τ of the least cost", "Share of runs solved")
+        legend_beside(panels[0], list(lines.values()), ax)
     return figure
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from nntool.data.arrays import Indices, as_matrix, as_wholes, check_finite, shape_text
 from nntool.data.weighting import dist
@@ -14,8 +15,9 @@ from nntool.networks.topology import positions_of
 from nntool.objective import Array
 from nntool.params import NON_NEGATIVE
 from nntool.plots import style
-from nntool.plots.arguments import as_samples
-from nntool.plots.figures import new_figure
+from nntool.plots.arguments import PlotData, as_samples
+from nntool.plots.figures import Place, drawing
+from nntool.plots.legends import legend_beside
 from nntool.plots.maps import NEURON, join, neighbours, prototypes_of
 
 if TYPE_CHECKING:
@@ -24,7 +26,7 @@ if TYPE_CHECKING:
 _MOST_LISTED = 20
 
 
-def plotsompos(net: Network, x: Any = None) -> Figure:
+def plotsompos(net: Network, x: PlotData | None = None, *, ax: Place = None) -> Figure:
     """Draw the neurons at their first two weights, join direct neighbours, and show the inputs behind them.
 
     Parameters
@@ -33,6 +35,8 @@ def plotsompos(net: Network, x: Any = None) -> Figure:
         A configured map or competitive layer.
     x : matrix or sequence, optional
         The inputs.
+    ax : Axes or SubFigure, optional
+        Where to draw, in place of a new figure.
 
     Examples
     --------
@@ -49,16 +53,15 @@ def plotsompos(net: Network, x: Any = None) -> Figure:
         )
     pairs = neighbours(dist(positions_of(layer))) if layer.topology_fcn else np.empty((0, 2), int)
     points, inputs = _plane(weights.T), _plane(ports.apply(port.steps, samples))
-    figure = new_figure("SOM Weight Positions (plotsompos)")
-    axes = figure.add_subplot()
-    axes.plot(*inputs, ".", color=style.GREEN, rasterized=inputs.shape[1] > style.MANY_POINTS)
-    join(axes, points.T[pairs], style.RED)
-    axes.plot(*points, "o", color=NEURON)
-    style.label(axes, "SOM Weight Positions", "Weight 1", "Weight 2" * (weights.shape[1] > 1))
+    with drawing("SOM Weight Positions (plotsompos)", ax) as (figure, [axes]):
+        axes.plot(*inputs, ".", color=style.GREEN, rasterized=inputs.shape[1] > style.MANY_POINTS)
+        join(axes, points.T[pairs], style.RED)
+        axes.plot(*points, "o", color=NEURON)
+        style.label(axes, "SOM Weight Positions", "Weight 1", "Weight 2" * (weights.shape[1] > 1))
     return figure
 
 
-def plotsom(W: Any, D: Any = None, ND: Any = 1) -> Figure:
+def plotsom(W: ArrayLike, D: ArrayLike | None = None, ND: float = 1, *, ax: Place = None) -> Figure:
     """Draw neurons as red dots in up to three dimensions, and join neighbours.
 
     Parameters
@@ -69,6 +72,8 @@ def plotsom(W: Any, D: Any = None, ND: Any = 1) -> Figure:
         The distances between the neurons: ``net.layers[0].distances``.
     ND : float
         The greatest distance at which neurons are joined.
+    ax : Axes or SubFigure, optional
+        Where to draw, in place of a new figure.
 
     Examples
     --------
@@ -86,21 +91,17 @@ def plotsom(W: Any, D: Any = None, ND: Any = 1) -> Figure:
                 f"Expected {len(matrix)} x {len(matrix)} distances for {shape_text(matrix)} weights, got "
                 f"{shape_text(distances)}. Pass net.IW[0, 0] and net.layers[0].distances."
             )
-    figure = new_figure(f"{title} (plotsom)")
-    axes: Any = figure.add_subplot(projection="3d" if len(points) > 2 else None)
     points = points[:3] if len(points) > 2 else _plane(points)
-    join(axes, points.T[neighbours(distances, reach)], style.BLUE)
-    axes.plot(*points, "o", color=style.RED)
-    style.label(axes, title, name.format(1), name.format(2))
-    if len(points) > 2:
-        axes.set_zlabel(name.format(3), fontsize=12, fontweight="bold")
-        axes.set_box_aspect(None, zoom=0.88)
-    elif D is None:
-        axes.set_aspect("equal", "datalim")
+    with drawing(f"{title} (plotsom)", ax, solid=len(points) > 2) as (figure, [axes]):
+        join(axes, points.T[neighbours(distances, reach)], style.BLUE)
+        axes.plot(*points, "o", color=style.RED)
+        style.label(axes, title, *(name.format(i + 1) for i in range(len(points))))
+        if D is None and len(points) == 2:
+            axes.set_aspect("equal", "datalim")
     return figure
 
 
-def plotvec(X: Any, C: Any = None, M: str = "+") -> Figure:
+def plotvec(X: ArrayLike, C: ArrayLike | None = None, M: str = "+", *, ax: Place = None) -> Figure:
     """Draw vectors at their first two elements, with a colour for each class.
 
     Parameters
@@ -111,6 +112,8 @@ def plotvec(X: Any, C: Any = None, M: str = "+") -> Figure:
         Each vector's class, as `vec2ind` gives.
     M : str
         The marker, such as "+", "o" or "*".
+    ax : Axes or SubFigure, optional
+        Where to draw, in place of a new figure.
 
     Examples
     --------
@@ -129,23 +132,25 @@ def plotvec(X: Any, C: Any = None, M: str = "+") -> Figure:
         )
     if not isinstance(M, str) or M not in MarkerStyle.markers:
         raise ValueError(f"Expected a marker such as '+', 'o' or '*', got {M!r}.")
-    figure = new_figure("Vectors (plotvec)")
-    axes = figure.add_subplot()
     # A class keeps its colour whichever others are present, so two plots can be compared.
     listed = np.unique(classes)
     groups = classes if len(listed) <= _MOST_LISTED else (classes - 1) % 10 + 1
-    for number in np.unique(groups).tolist():
-        look: dict[str, Any] = style.curve_style((number - 1) % 10) | {
-            "linestyle": "none",
-            "rasterized": count > style.MANY_POINTS,
-        }
-        axes.plot(*points[:, groups == number], marker=M, fillstyle="none", label=f"Class {number}", **look)
-    if 1 < len(listed) <= _MOST_LISTED:
-        style.legend(axes, list(axes.lines), **style.OUTSIDE)
+    with drawing("Vectors (plotvec)", ax) as (figure, [axes]):
+        lines = []
+        for number in np.unique(groups).tolist():
+            look: dict[str, Any] = style.curve_style((number - 1) % 10) | {
+                "linestyle": "",
+                "rasterized": count > style.MANY_POINTS,
+            }
+            lines += axes.plot(
+                *points[:, groups == number], marker=M, fillstyle="none", label=f"Class {number}", **look
+            )
+        if 1 < len(listed) <= _MOST_LISTED:
+            legend_beside(axes, lines, ax)
     return figure
 
 
-def _points(data: Any, what: str) -> Array:
+def _points(data: ArrayLike, what: str) -> Array:
     matrix = as_matrix(data, what)
     if not matrix.size:
         raise ValueError(f"Expected {what} to plot, got an empty {shape_text(matrix)} matrix.")

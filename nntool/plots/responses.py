@@ -13,6 +13,7 @@ from nntool.networks.model import state_of
 from nntool.objective import Array
 from nntool.plots import style
 from nntool.plots.arguments import (
+    PlotData,
     as_position,
     as_samples,
     as_series,
@@ -20,19 +21,21 @@ from nntool.plots.arguments import (
     named_groups,
     split_options,
 )
-from nntool.plots.figures import new_figure
+from nntool.plots.figures import Place, drawing
+from nntool.plots.legends import legend_above
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
     from matplotlib.lines import Line2D
 
-_SIZE = (8.4, 5.2)
+_SIZE = (7.4, 5.2)
+_HEIGHTS = (2.8, 1)
 _CURVE_POINTS = 1000
 _MOST_BARS = 2000
 
 
-class _Points(NamedTuple):
+class _SetPoints(NamedTuple):
     """One named set: where its samples lie on the x axis, and their targets and outputs."""
 
     name: str
@@ -40,12 +43,12 @@ class _Points(NamedTuple):
     targets: Array
     outputs: Array
 
-    def known(self) -> _Points:
+    def known(self) -> _SetPoints:
         keep = ~np.isnan(self.x + self.targets)
-        return _Points(self.name, self.x[keep], self.targets[keep], self.outputs[keep])
+        return _SetPoints(self.name, self.x[keep], self.targets[keep], self.outputs[keep])
 
 
-def plotfit(net: Network, *groups: Any, outputIndex: int = 0) -> Figure:
+def plotfit(net: Network, *groups: PlotData, outputIndex: int = 0, ax: Place = None) -> Figure:
     """Plot the function of a network with one input across the range of the data, with the errors below.
 
     Parameters
@@ -56,6 +59,8 @@ def plotfit(net: Network, *groups: Any, outputIndex: int = 0) -> Figure:
         ``x, t`` or ``x1, t1, name1, x2, t2, name2, ...``. A sample with a NaN is left out.
     outputIndex : int
         The row of the targets to show, from 0.
+    ax : SubFigure, or Axes for each panel, optional
+        Where to draw, in place of a new figure.
 
     Examples
     --------
@@ -79,16 +84,16 @@ def plotfit(net: Network, *groups: Any, outputIndex: int = 0) -> Figure:
         outputs = sim(net, inputs) if inputs.size else np.empty_like(targets)
         check_alike(targets, outputs)
         row = as_position(outputIndex, len(targets), "outputIndex", "output elements")
-        sets.append(_Points(name, inputs[0], targets[row], outputs[row]))
+        sets.append(_SetPoints(name, inputs[0], targets[row], outputs[row]))
     grid = np.linspace(*style.span(*(points.x for points in sets)), _CURVE_POINTS)
     curve = sim(net, grid[None])[row]
 
-    figure = new_figure("Fit (plotfit)", _SIZE)
-    _draw(figure, sets, (grid, curve), f"Function Fit for Output Element {row + 1}", "Input", "Fit")
+    with drawing("Fit (plotfit)", ax, _SIZE, heights=_HEIGHTS) as (figure, panels):
+        _draw(panels, sets, (grid, curve), f"Function Fit for Output Element {row + 1}", "Input", "Fit")
     return figure
 
 
-def plotresponse(*series: Any, outputIndex: int = 0, sampleIndex: int = 0) -> Figure:
+def plotresponse(*series: PlotData, outputIndex: int = 0, sampleIndex: int = 0, ax: Place = None) -> Figure:
     """Plot targets and outputs through time, with the errors below.
 
     Parameters
@@ -99,6 +104,8 @@ def plotresponse(*series: Any, outputIndex: int = 0, sampleIndex: int = 0) -> Fi
         The output element to show, from 0.
     sampleIndex : int
         Which of several concurrent sequences to show, from 0.
+    ax : SubFigure, or Axes for each panel, optional
+        Where to draw, in place of a new figure.
 
     Examples
     --------
@@ -119,22 +126,30 @@ def plotresponse(*series: Any, outputIndex: int = 0, sampleIndex: int = 0) -> Fi
     for name, (t,) in named:
         targets = as_series(t, "targets")
         check_alike(targets, outputs)
-        sets.append(_Points(name, time, targets[row, :, sample], response))
+        sets.append(_SetPoints(name, time, targets[row, :, sample], response))
 
-    figure = new_figure("Time-Series Response (plotresponse)", _SIZE)
     title = f"Response of Output Element {row + 1} for Time-Series {sample + 1}"
-    _draw(figure, sets, (time, response), title, "Time", "Response")
-    style.whole_ticks(figure.axes[1].xaxis)
+    with drawing("Time-Series Response (plotresponse)", ax, _SIZE, heights=_HEIGHTS) as (figure, panels):
+        _draw(panels, sets, (time, response), title, "Time", "Response")
+        style.whole_ticks(panels[1].xaxis)
     return figure
 
 
 def _draw(
-    figure: Figure, sets: Sequence[_Points], curve: tuple[Array, Array], title: str, along: str, model: str
+    panels: Sequence[Axes],
+    sets: Sequence[_SetPoints],
+    curve: tuple[Array, Array],
+    title: str,
+    along: str,
+    model: str,
 ) -> None:
-    upper, lower = figure.subplots(2, sharex=True, height_ratios=[2.8, 1])
+    upper, lower = panels
     sets = [points.known() for points in sets]
     x, targets, outputs = (np.concatenate([points[field] for points in sets]) for field in (1, 2, 3))
-    marks: dict[str, Any] = {"markersize": 6 if len(x) < 300 else 3, "rasterized": len(x) > style.MANY_POINTS}
+    marks: dict[str, Any] = {
+        "markersize": style.marker_size(1 if len(x) < 300 else 0.5),
+        "rasterized": len(x) > style.MANY_POINTS,
+    }
     listed, dots = [], []
     for points, color in zip(sets, style.set_colors([points.name for points in sets]), strict=True):
         prefix = f"{points.name} " if points.name else ""
@@ -143,16 +158,15 @@ def _draw(
         listed += upper.plot(points.x, points.outputs, "+", label=f"{prefix}Outputs", **marks)
         dots += lower.plot(points.x, points.targets - points.outputs, ".", label="Targets - Outputs", **marks)
     listed.append(_error_bars(upper, x, targets, outputs))
-    listed += upper.plot(*curve, color=style.BLACK, linewidth=1, label=model)
+    listed += upper.plot(*curve, color=style.BLACK, linewidth=style.line_width(0.5), label=model)
     _error_bars(lower, x, np.zeros_like(x), targets - outputs)
-    lower.axhline(0, color=style.BLACK, linewidth=1)
+    lower.axhline(0, color=style.BLACK, linewidth=style.line_width(0.5))
     upper.set_xmargin(0.01)
     lower.set_xmargin(0.01)
-    style.label(upper, title, y="Output and Target")
-    style.label(lower, x=along, y="Error")
-    style.legend(upper, listed, **style.OUTSIDE)
-    style.legend(lower, dots[:1], **style.OUTSIDE)
-    figure.align_ylabels()
+    style.label(upper, title, "", "Output and Target")
+    style.label(lower, "", along, "Error")
+    legend_above(upper, listed, np.r_[x, curve[0]], np.r_[np.fmax(targets, outputs), curve[1]])
+    legend_above(lower, dots[:1], x, np.fmax(targets - outputs, 0))
 
 
 def _error_bars(axes: Axes, x: Array, start: Array, end: Array) -> Line2D:
@@ -164,6 +178,6 @@ def _error_bars(axes: Axes, x: Array, start: Array, end: Array) -> Line2D:
         firsts = np.unique(np.searchsorted(x, np.linspace(x[0], x[-1], _MOST_BARS)))
         x, low, high = x[firsts], np.fmin.reduceat(low, firsts), np.fmax.reduceat(high, firsts)
     heights = np.column_stack([low, high, np.full_like(x, np.nan)]).ravel()
-    [line] = axes.plot(np.repeat(x, 3), heights, color=style.ORANGE, linewidth=2, label="Errors", zorder=1)
+    [line] = axes.plot(np.repeat(x, 3), heights, color=style.ORANGE, label="Errors", zorder=1)
     line.set_solid_capstyle("butt")
     return line

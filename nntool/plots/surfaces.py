@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from nntool.data.arrays import as_array, as_matrix, shape_text
 from nntool.data.transfer import TRANSFERS
 from nntool.networks.properties.parts import TRANSFER
 from nntool.objective import Array
 from nntool.plots import style
-from nntool.plots.arguments import as_samples
-from nntool.plots.figures import figure_to_extend, new_figure
+from nntool.plots.arguments import PlotData, as_samples
+from nntool.plots.figures import Place, drawing, figure_of, panels_to_extend
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -22,7 +24,7 @@ _LEVELS = 12
 _VALUES_AT_ONCE = 2**16
 
 
-def errsurf(P: Any, T: Any, WV: Any, BV: Any, F: Any) -> Array:
+def errsurf(P: PlotData, T: PlotData, WV: ArrayLike, BV: ArrayLike, F: str | Callable[..., object]) -> Array:
     """Return the sum of squared errors of a neuron with one input: a row per bias, a column per weight.
 
     Parameters
@@ -56,7 +58,9 @@ def errsurf(P: Any, T: Any, WV: Any, BV: Any, F: Any) -> Array:
     return errors
 
 
-def plotes(WV: Any, BV: Any, ES: Any, V: Any = (-37.5, 30)) -> Figure:
+def plotes(
+    WV: ArrayLike, BV: ArrayLike, ES: ArrayLike, V: ArrayLike = (-37.5, 30), *, ax: Place = None
+) -> Figure:
     """Plot an error surface, and its contours beside it.
 
     Parameters
@@ -67,6 +71,8 @@ def plotes(WV: Any, BV: Any, ES: Any, V: Any = (-37.5, 30)) -> Figure:
         The errors, as `errsurf` gives them.
     V : pair of floats
         The view's azimuth and elevation in degrees, as MATLAB counts them.
+    ax : SubFigure, or two Axes, optional
+        Where to draw, in place of a new figure. The first Axes has three dimensions.
 
     Examples
     --------
@@ -84,27 +90,29 @@ def plotes(WV: Any, BV: Any, ES: Any, V: Any = (-37.5, 30)) -> Figure:
         )
     if view.size != 2:
         raise ValueError(f"Expected V as an azimuth and an elevation, got {view.size} values.")
-    figure = new_figure(_WINDOW, (10, 4.6))
-    surface: Any = figure.add_subplot(1, 2, 1, projection="3d", computed_zorder=False)
-    contour = figure.add_subplot(1, 2, 2)
     grid, (low, high) = np.meshgrid(weights, biases), style.span(errors)
     levels, floor = np.linspace(low, high, _LEVELS + 1), low - 0.2 * (high - low)
-    surface.contour(*grid, errors, levels, offset=floor, cmap="viridis", linewidths=0.8, zorder=1)
-    surface.plot_surface(*grid, errors, cmap="viridis", edgecolor=(0, 0, 0, 0.25), linewidth=0.3, zorder=2)
-    surface.view_init(view[1], view[0] - 90)
-    surface.set_box_aspect(None, zoom=0.88)
-    surface.set_zlim(floor, high)
-    surface.locator_params(nbins=4)
-    surface.set_zlabel("Sum Squared Error", fontweight="bold")
-    contour.contourf(*grid, errors, levels, cmap="viridis")
-    contour.contour(*grid, errors, levels, colors="white", linewidths=0.5)
-    for axes, title in (surface, "Error Surface"), (contour, "Error Contour"):
-        style.label(axes, title, "Weight W", "Bias B", size=11)
-        axes.set(xlim=style.span(weights), ylim=style.span(biases))
+    surface: Any  # matplotlib has no types for three dimensions
+    with drawing(_WINDOW, ax, (10, 4.6), 2, solid=True) as (figure, [surface, contour]):
+        surface.computed_zorder = False
+        thin = style.line_width(0.15)
+        surface.contour(*grid, errors, levels, offset=floor, cmap="viridis", linewidths=2 * thin, zorder=1)
+        surface.plot_surface(
+            *grid, errors, cmap="viridis", edgecolor=(0, 0, 0, 0.25), linewidth=thin, zorder=2
+        )
+        surface.view_init(view[1], view[0] - 90)
+        surface.set_zlim(floor, high)
+        contour.contourf(*grid, errors, levels, cmap="viridis")
+        contour.contour(*grid, errors, levels, colors="white", linewidths=2 * thin)
+        style.label(surface, "Error Surface", "Weight W", "Bias B", "Sum Squared Error")
+        style.label(contour, "Error Contour", "Weight W", "Bias B")
+        contour.set_box_aspect(1)
+        for axes in surface, contour:
+            axes.set(xlim=style.span(weights), ylim=style.span(biases))
     return figure
 
 
-def plotep(W: Any, B: Any, E: Any, H: Any = None) -> Figure:
+def plotep(W: ArrayLike, B: ArrayLike, E: ArrayLike, H: Figure | None = None, *, ax: Place = None) -> Figure:
     """Mark a weight and a bias, with their error, on the latest `plotes`.
 
     Parameters
@@ -113,6 +121,8 @@ def plotep(W: Any, B: Any, E: Any, H: Any = None) -> Figure:
         The weight, the bias and the error. Vectors make a path.
     H : Figure, optional
         The result of `plotes` or `plotep`. It is drawn on, and its last path goes on to the new point.
+    ax : SubFigure, or two Axes, optional
+        What `plotes` was given, in place of the latest plot.
 
     Examples
     --------
@@ -125,10 +135,10 @@ def plotep(W: Any, B: Any, E: Any, H: Any = None) -> Figure:
     parts = [_vector(values, name) for values, name in ((W, "W"), (B, "B"), (E, "E"))]
     if len({part.size for part in parts}) > 1:
         raise ValueError(f"Expected as many weights as biases and errors, got {[p.size for p in parts]}.")
-    figure: Any = figure_to_extend(_WINDOW, H)
-    if figure is None:
+    panels: list[Any] = panels_to_extend(_WINDOW, H, ax)
+    if len(panels) < 2:
         raise ValueError("There is no open error surface. Call plotes first, or pass its figure as H.")
-    surface, contour = figure.axes
+    surface, contour = panels[-2:]
     if H is None or not contour.lines:
         look = {"color": style.RED, "marker": "o", "markerfacecolor": "white", "markevery": [-1], "zorder": 3}
         surface.plot([], [], [], **look)
@@ -136,10 +146,10 @@ def plotep(W: Any, B: Any, E: Any, H: Any = None) -> Figure:
     path = np.hstack([surface.lines[-1].get_data_3d(), parts])
     surface.lines[-1].set_data_3d(*path)
     contour.lines[-1].set_data(*path[:2])
-    return figure
+    return figure_of(contour)
 
 
-def _vector(values: Any, what: str) -> Array:
+def _vector(values: ArrayLike, what: str) -> Array:
     array = as_array(values, what)
     if not array.size or array.squeeze().ndim > 1 or not np.isfinite(array).all():
         raise ValueError(f"Expected {what} as a row of finite numbers, got {shape_text(array) or array}.")

@@ -9,10 +9,11 @@ import numpy as np
 
 from nntool.data.transfer import TRANSFERS
 from nntool.plots import style
-from nntool.plots.layout import DELAY, Box, Layout, Point, junctions
+from nntool.plots.layout import DELAY, Box, DiagramLayout, Point, junctions
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.typing import ColorType
 
 _INK = (0.15, 0.15, 0.15)
 _END_FILL = (0.55, 0.85, 0.45)
@@ -20,25 +21,30 @@ _LAYER_FILL = (0.86, 0.91, 0.98)
 _WEIGHT_FILL = (0.62, 0.76, 0.95)
 _CURVE = (0, 0.25, 0.75)
 _ACROSS_NEURONS = ("softmax", "compet", "radbasn")  # these have no curve of their own
-_LETTER = 0.0085  # inches of an average letter, per point of font size
+_LETTERS_PER_INCH = 18  # a longer name is cut
 
 
-def draw_layout(axes: Axes, layout: Layout) -> None:
-    """Draw a diagram as large as the axes allow, with text and lines to scale."""
+def draw_layout(axes: Axes, layout: DiagramLayout) -> None:
+    """Draw a diagram as large as the axes allow, with its text as near the usual size as fits."""
     left, right, bottom, top = layout.bounds
     axes.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
     axes.set_axis_off()
-    axes.apply_aspect()
-    pen = _Pen(axes, scale=axes.bbox.width / axes.figure.dpi / (right - left))
+    pen = _Pen(axes, scale=min(1, *style.room(axes) / 72 / (right - left, top - bottom)))
     for wire in layout.wires:
         pen.arrow(wire.points)
     for x, y in junctions(layout.wires):
         pen.circle(x, y, 0.03, _INK)
     for box in layout.boxes:
         middle, part = box.left + box.width / 2, box.part
-        fill, rounding, room = (_LAYER_FILL, 0.1, box.width) if part.transfer else (_END_FILL, 0.03, 0.75)
+        fill, rounding, room = (_LAYER_FILL, 0.1, box.width) if part.transfer else (_END_FILL, 0.03, 0.85)
         pen.box(middle, box.y, box.width, box.height, fill, rounding)
-        pen.text(middle, box.y + box.height / 2 + 0.14, part.name, room, bold=True)
+        pen.text(
+            middle,
+            box.y + box.height / 2 + 0.14,
+            style.shortened(part.name, int(room * _LETTERS_PER_INCH)),
+            room,
+            bold=True,
+        )
         pen.text(middle, box.y - box.height / 2 - 0.15, str(part.size), room)
         if part.transfer:
             _draw_layer(pen, box)
@@ -68,16 +74,16 @@ def _draw_layer(pen: _Pen, box: Box) -> None:
             pen.line([(box.left, y), (weight, y)])
             if (delays := part.links[row].delays) != (0,):
                 pen.circle(box.left + 0.33, y, 0.2, "white")
-                pen.text(box.left + 0.33, y, taps_text(delays), 0.35, size=9, shorten=False)
+                pen.text(box.left + 0.33, y, taps_text(delays), 0.36, size=0.9)
         pen.line([(weight, y), (weight + 0.28, y), (total, box.y)])
         pen.box(weight, y, 0.38, 0.32, _WEIGHT_FILL)
-        pen.text(weight, y, "W" if row < len(part.links) else "b", bold=True)
+        pen.text(weight, y, "W" if row < len(part.links) else "b", 0.36, bold=True)
     pen.line([(total, box.y), (box.left + box.width, box.y)])
     pen.circle(total, box.y, 0.14, "white")
-    pen.text(total, box.y, "\N{MULTIPLICATION SIGN}" if part.multiplies else "+", bold=True)
+    pen.text(total, box.y, "\N{MULTIPLICATION SIGN}" if part.multiplies else "+", 0.26, bold=True)
     pen.box(icon, box.y, 0.5, 0.5, "white")
     _draw_transfer(pen, part.transfer, icon, box.y)
-    pen.text(icon, box.y - 0.37, part.transfer, 0.68, size=8)
+    pen.text(icon, box.y - 0.37, part.transfer, 0.72, size=0.8)
 
 
 def _draw_transfer(pen: _Pen, name: str, x: float, y: float) -> None:
@@ -97,16 +103,18 @@ def _draw_transfer(pen: _Pen, name: str, x: float, y: float) -> None:
 
 
 class _Pen:
-    """Draws on axes whose units are inches times `scale`."""
+    """Draws on axes whose units are inches times `scale`. Widths are shares of half a curve's."""
 
     def __init__(self, axes: Axes, scale: float) -> None:
         self.axes = axes
         self.scale = scale
 
-    def line(self, points: Sequence[Point], color: Any = _INK, width: float = 1.1, zorder: int = 2) -> None:
+    def line(
+        self, points: Sequence[Point], color: ColorType = _INK, width: float = 1.1, zorder: int = 2
+    ) -> None:
         x, y = np.transpose(points)
         self.axes.plot(
-            x, y, "-", color=color, linewidth=width * self.scale, zorder=zorder, solid_capstyle="butt"
+            x, y, "-", color=color, linewidth=self._width(width), zorder=zorder, solid_capstyle="butt"
         )
 
     def arrow(self, points: Sequence[Point]) -> None:
@@ -117,7 +125,9 @@ class _Pen:
         head = [(x, y), (x - 0.11, y + 0.045), (x - 0.11, y - 0.045)]
         self.axes.add_artist(Polygon(head, facecolor=_INK, linewidth=0, zorder=2))
 
-    def box(self, x: float, y: float, width: float, height: float, fill: Any, rounding: float = 0.03) -> None:
+    def box(
+        self, x: float, y: float, width: float, height: float, fill: ColorType, rounding: float = 0.03
+    ) -> None:
         from matplotlib.patches import FancyBboxPatch
 
         corner, shape = (x - width / 2, y - height / 2), f"round,pad=0,rounding_size={rounding}"
@@ -126,33 +136,22 @@ class _Pen:
             FancyBboxPatch(corner, width, height, shape, zorder=zorder, **self._filled(fill))
         )
 
-    def circle(self, x: float, y: float, radius: float, fill: Any) -> None:
+    def circle(self, x: float, y: float, radius: float, fill: ColorType) -> None:
         from matplotlib.patches import Circle
 
         self.axes.add_artist(Circle((x, y), radius, zorder=3, **self._filled(fill)))
 
-    def text(
-        self,
-        x: float,
-        y: float,
-        text: str,
-        room: float = 1,
-        size: float = 10,
-        bold: bool = False,
-        shorten: bool = True,
-    ) -> None:
-        """Write centred text, made smaller and then shorter until it fits `room`."""
-        letter = _LETTER * (1.12 if bold else 1)
-        most = int(room / (letter * 6))
-        if shorten and len(text) > most:
-            text = text[: most - 1] + "…"
-        size = min(size, room / (letter * max(len(text), 1)))
-        font = {
-            "fontsize": max(size * self.scale, 1),
-            "fontweight": "bold" if bold else "normal",
-            **style.PLAIN,
+    def text(self, x: float, y: float, text: str, room: float, size: float = 1, bold: bool = False) -> None:
+        look = {
+            "color": _INK,
+            "zorder": 5,
+            "size": size * style.font_size(),
+            "weight": "bold" if bold else "normal",
         }
-        self.axes.text(x, y, text, ha="center", va="center_baseline", color=_INK, zorder=5, **font)
+        style.write(self.axes, [(x, y, text, look)], room, 0.25)
 
-    def _filled(self, fill: Any) -> dict[str, Any]:
-        return {"facecolor": fill, "edgecolor": _INK, "linewidth": 0.9 * self.scale}
+    def _width(self, share: float) -> float:
+        return style.line_width(share / 2) * self.scale**0.5
+
+    def _filled(self, fill: ColorType) -> dict[str, Any]:
+        return {"facecolor": fill, "edgecolor": _INK, "linewidth": self._width(0.9)}

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from nntool.formatting import format_number
 from nntool.plots import style
-from nntool.plots.figures import new_figure
-from nntool.plots.records import check_record, epoch_axis, history, plot_history
+from nntool.plots.figures import Place, drawing
+from nntool.plots.records import RunRecord, check_record, epoch_axis, history, plot_history
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -28,13 +28,15 @@ _LOGARITHMIC = ("gradient", "mu", "a")
 _LEFT_OUT = ("epoch", "time", "perf", "vperf", "tperf", "resets", "dperf", "tol", "delta")
 
 
-def plottrainstate(tr: Any) -> Figure:
+def plottrainstate(tr: RunRecord, *, ax: Place = None) -> Figure:
     """Plot the gradient, the validation checks and the method's other states, one panel each.
 
     Parameters
     ----------
     tr : training record
         The record that `train` gives.
+    ax : SubFigure, or Axes for each panel, optional
+        Where to draw, in place of a new figure.
 
     Examples
     --------
@@ -51,22 +53,21 @@ def plottrainstate(tr: Any) -> Figure:
         raise ValueError("Expected a record with states such as the gradient, got none. Use plotperform(tr).")
     last = len(history(tr, "perf")) - 1
 
-    figure = new_figure("Training State (plottrainstate)", (6.4, 1 + 1.5 * len(series)))
-    panels = figure.subplots(len(series), sharex=True, squeeze=False).ravel()
-    epochs = epoch_axis(panels[-1], last)
-    for axes, (state, values) in zip(panels, series.items(), strict=True):
-        if state == "val_fail":
-            size = 6 if last <= 100 else 3
-            axes.plot(
-                values, "D", color=style.BLUE, markerfacecolor=style.RED, markersize=size, clip_on=False
+    size, heights = (6.4, max(4.8, 1.4 * len(series))), [1] * len(series)
+    with drawing("Training State (plottrainstate)", ax, size, heights=heights) as (figure, panels):
+        epochs = epoch_axis(panels[-1], last)
+        for axes, (state, values) in zip(panels, series.items(), strict=True):
+            if state == "val_fail":
+                [marks] = axes.plot(values, "d", color=style.BLUE, markerfacecolor=style.RED, clip_on=False)
+                marks.set(markersize=style.marker_size(1 if last <= 100 else 0.5), in_layout=False)
+                axes.set_ylim(0, np.fmax.reduce(values, initial=1))
+                style.whole_ticks(axes.yaxis)
+            else:
+                if state in _LOGARITHMIC:
+                    style.log_axis(axes, [values])
+                plot_history(axes, values, color=style.BLUE)
+            title = f"{_TITLES.get(state, state)} = {format_number(values[-1])}, at epoch {last}"
+            style.label(
+                axes, title, epochs if axes is panels[-1] else "", state.replace("_", " "), plain=True
             )
-            axes.set_ylim(0, np.fmax.reduce(values, initial=1))
-            style.whole_ticks(axes.yaxis)
-        else:
-            if state in _LOGARITHMIC:
-                style.log_axis(axes, [values])
-            plot_history(axes, values, color=style.BLUE, linewidth=2)
-        title = f"{_TITLES.get(state, state)} = {format_number(values[-1])}, at epoch {last}"
-        style.label(axes, title, epochs if axes is panels[-1] else "", state.replace("_", " "))
-    figure.align_ylabels()
     return figure

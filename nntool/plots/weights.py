@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from nntool.data.arrays import as_matrix, as_number, as_wholes, check_positions
 from nntool.networks.model import Network
@@ -13,7 +14,7 @@ from nntool.networks.properties.grids import Grid
 from nntool.objective import Array
 from nntool.plots import style
 from nntool.plots.arguments import split_options
-from nntool.plots.figures import new_figure
+from nntool.plots.figures import Place, drawing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,7 +25,12 @@ Blocks = dict[tuple[int, str], Array]  # by layer and by the name of the source
 
 
 def plotwb(
-    *weights: Any, toLayers: Any = None, fromInputs: Any = None, fromLayers: Any = None, root: float = 2
+    *weights: Network | Grid | ArrayLike,
+    toLayers: ArrayLike | None = None,
+    fromInputs: ArrayLike | None = None,
+    fromLayers: ArrayLike | None = None,
+    root: float = 2,
+    ax: Place = None,
 ) -> Figure:
     """Plot every weight and bias as a square: green if positive, red if negative, its area showing its size.
 
@@ -36,6 +42,8 @@ def plotwb(
         The positions, from 0, of the layers and inputs to show. By default all.
     root : float
         A square's side is proportional to ``abs(w) ** (1 / root)``.
+    ax : Axes or SubFigure, optional
+        Where to draw, in place of a new figure.
 
     Examples
     --------
@@ -66,10 +74,9 @@ def plotwb(
             "Choose some with toLayers, fromInputs and fromLayers."
         )
 
-    figure = new_figure("Weights and Biases (plotwb)")
-    axes = figure.add_subplot()
-    _draw(axes, blocks, root)
-    style.label(axes, "Weights and Biases", "From", "To")
+    with drawing("Weights and Biases (plotwb)", ax) as (figure, [axes]):
+        _draw(axes, blocks, root)
+        style.label(axes, "Weights and Biases", "From", "To")
     return figure
 
 
@@ -84,7 +91,7 @@ def _grids(arguments: Sequence[Any]) -> Sequence[Grid]:
     raise TypeError(f"Expected plotwb(net) or plotwb(net.IW, net.LW, net.b), in that order, got {kinds}.")
 
 
-def _chosen(positions: Any, count: int, option: str) -> list[int]:
+def _chosen(positions: ArrayLike | None, count: int, option: str) -> list[int]:
     chosen = np.arange(count) if positions is None else as_wholes(positions, option)
     check_positions(chosen, count, f"choices of {option}")
     return chosen.tolist()

@@ -50,7 +50,7 @@ def test_four_groups_make_two_by_two_panels_even_if_one_is_empty():
     assert_draws_whole(figure)
 
 
-@pytest.mark.parametrize(("names", "second"), [(("Train", "Test"), (1, 0, 0)), (("A", "B"), (0, 0.8, 0))])
+@pytest.mark.parametrize(("names", "second"), [(("Train", "Test"), (1, 0, 0)), (("A", "B"), (0, 1, 0))])
 def test_sets_are_coloured_by_name_or_else_by_position(names, second):
     figure = nn.plotregression([1, 2], [1, 3], names[0], [1, 2], [2, 3], names[1])
     assert [line(axes, "Fit").get_color() for axes in figure.axes] == [(0, 0, 1), second]
@@ -110,6 +110,14 @@ def test_one_target_row_is_classes_0_and_1():
     [axes] = nn.plotconfusion([0, 0, 0, 1], [0.1, 0.2, 0.7, 0.9]).axes
     assert [text.get_text() for text in axes.get_xticklabels()] == ["0", "1"]
     assert [[cells(axes)[i, j][0] for j in (0, 1)] for i in (0, 1)] == [["2", "0"], ["1", "1"]]
+
+
+def test_plotconfusion_is_the_transpose_of_confusion():
+    t, y = classified(3, 60)
+    table = cells(nn.plotconfusion(t, y[::-1] + t).axes[0])
+    assert [[int(table[j, i][0]) for j in range(3)] for i in range(3)] == nn.confusion(t, y[::-1] + t)[
+        1
+    ].tolist()
 
 
 def test_thirty_classes_keep_every_count_inside_its_cell():
@@ -205,7 +213,7 @@ def test_ploterrcorr_is_not_normalised():
 def test_an_error_that_follows_its_input_peaks_at_that_lag():
     x = random(0).normal(size=400)
     [axes] = nn.plotinerrcorr(nn.con2seq(x), nn.con2seq(np.roll(x, 3))).axes
-    assert axes.get_title() == "Correlation between Input 1 and Error 1"
+    assert axes.get_title() == "Correlation between Input 1 and Error 1 = Target 1 - Output 1"
     assert max(axes.containers[0], key=lambda bar: bar.get_height()).get_center()[0] == pytest.approx(3)
     assert axes.lines[1].get_ydata()[0] == pytest.approx(2 * x.var() / 20)
 

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 import nntool as nn
 from nntool.data.transfer import TRANSFERS
 from nntool.plots.diagram import draw_network, network_layout
-from nntool.plots.layout import Link, Part, arrange, junctions
+from nntool.plots.layout import DiagramLink, DiagramPart, arrange, junctions
 from tests.plots.looks import assert_draws_whole
 
 
@@ -76,11 +76,13 @@ def test_text_is_scaled_to_given_axes_and_does_not_collide(size):
 @st.composite
 def graphs(draw):
     inputs, count = draw(st.integers(0, 4)), draw(st.integers(1, 4))
-    links = st.builds(Link, st.integers(0, inputs + count - 1), st.sampled_from([(0,), (1, 2)]))
+    links = st.builds(DiagramLink, st.integers(0, inputs + count - 1), st.sampled_from([(0,), (1, 2)]))
     layer_links = st.lists(links, unique_by=lambda link: link.source).map(tuple)
-    layers = [Part("Layer", 1, draw(layer_links), "tansig", draw(st.booleans())) for _ in range(count)]
-    outputs = [Part("Output", 1, (Link(inputs + i),)) for i in range(count) if draw(st.booleans())]
-    return [Part("Input", 1)] * inputs, layers, outputs
+    layers = [DiagramPart("Layer", 1, draw(layer_links), "tansig", draw(st.booleans())) for _ in range(count)]
+    outputs = [
+        DiagramPart("Output", 1, (DiagramLink(inputs + i),)) for i in range(count) if draw(st.booleans())
+    ]
+    return [DiagramPart("Input", 1)] * inputs, layers, outputs
 
 
 def extent(points):

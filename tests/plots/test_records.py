@@ -105,7 +105,7 @@ def test_plottrainstate_shows_the_last_epoch(golden):
     assert [axes.get_yscale() for axes in figure.axes] == ["log", "log", "linear"]
     for axes, state in zip(figure.axes, ["gradient", "mu", "val_fail"], strict=True):
         np.testing.assert_array_equal(axes.lines[0].get_ydata(), golden[state])
-    assert (checks.lines[0].get_marker(), checks.lines[0].get_linestyle()) == ("D", "None")
+    assert (checks.lines[0].get_marker(), checks.lines[0].get_linestyle()) == ("d", "None")
     assert_draws_whole(figure)
 
 

@@ -68,6 +68,13 @@ def test_the_window_reads_as_the_toolboxs_for_its_documented_run():
     assert titles(click(figure, "plotperform")) == ["Best Validation Performance is 26.6393 at epoch 9"]
 
 
+def test_a_tick_stands_beside_the_reason_of_a_stop():
+    figure = nn.nntraintool(net := nn.fitnet(2))
+    assert not figure.findobj(lambda artist: artist.get_gid() == "tick")
+    figure = nn.nntraintool(briefly(net, *nn.simplefit_dataset()))
+    assert len(figure.findobj(lambda artist: artist.get_gid() == "tick")) == 1
+
+
 def test_the_bars():
     limits = {"epochs": 8, "time": math.inf, "goal": 1e-4, "min_grad": 0, "mu_max": 1e10, "max_fail": 6}
     tr = {"perf": [100, 1, 0.1], "gradient": [1, 1, 1e-2], "mu": [1, 1, 1e-3], "time": [0, 1, 3725.5]}

@@ -46,7 +46,7 @@ _OF_INPUTS = ("plotsomhits", "plotsompos")
 _MASKS = {"Training": "trainMask", "Validation": "valMask", "Test": "testMask"}
 
 
-class Data(NamedTuple):
+class RunData(NamedTuple):
     """A run's inputs with their delay states, and its targets, all as rows x steps x samples."""
 
     raw: Batch
@@ -58,7 +58,7 @@ class Subject(NamedTuple):
 
     net: Network
     tr: Any
-    data: Callable[[], Data | None]
+    data: Callable[[], RunData | None]
 
     def summary(self) -> Summary:
         """Return what the window shows."""
@@ -83,7 +83,7 @@ class Subject(NamedTuple):
             return bare(self.net), Cell([data.raw.inputs])
         return self._comparison(plot, data)
 
-    def _comparison(self, plot: str, data: Data) -> tuple[Any, ...]:
+    def _comparison(self, plot: str, data: RunData) -> tuple[Any, ...]:
         state, x, sets = state_of(self.net), Cell([data.raw.inputs]), self._sets(data.targets)
         outputs = stack_signals(simulate(compiled_form(state.spec), state.weights, data.raw, True, 1).signals)
         y = Cell([outputs])

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from nntool.plots import style
+from nntool.plots.figures import toolbox_look
 from nntool.plots.performance import SETS
 from nntool.plots.symbols import draw_layout
 from nntool.plots.window.buttons import TITLES
@@ -20,23 +22,24 @@ SIZE = WIDTH, HEIGHT = 7.0, 7.4
 STOP = "stop"
 
 # Places are in inches from the top left corner. A box is its left, top, width and height.
-Box = tuple[float, float, float, float]
+_InchBox = tuple[float, float, float, float]
 _SECTIONS = {
     "Neural Network": (0.08, 1.52),
     "Algorithms": (1.68, 1.12),
     "Progress": (2.88, 1.72),
     "Plots": (4.68, 2.2),
 }
-_DIAGRAM: Box = (0.25, 0.33, 6.5, 1.24)
-_BARS: Box = (2.45, 3.19, 3.3, 1.38)
-_BUTTONS: Box = (0.22, 5.0, 1.75, 1.82)
-_GRAPH: Box = (3.72, 4.87, 3.0, 1.55)
-_AROUND_GRAPH: Box = (3.12, 4.72, 3.75, 2.12)
-_STOP_BUTTON: Box = (5.45, 7.0, 1.45, 0.28)
+_DIAGRAM: _InchBox = (0.25, 0.33, 6.5, 1.24)
+_BARS: _InchBox = (2.45, 3.19, 3.3, 1.38)
+_BUTTONS: _InchBox = (0.22, 5.0, 1.75, 1.82)
+_GRAPH: _InchBox = (3.72, 4.87, 3.0, 1.55)
+_AROUND_GRAPH: _InchBox = (3.12, 4.72, 3.75, 2.12)
+_STOP_BUTTON: _InchBox = (5.45, 7.0, 1.45, 0.28)
 _ROW = 0.23
 
 _BACKGROUND, _PAPER, _EDGE, _FAINT = "#f0f0f0", "#fafafa", "#b4b4b4", "#707070"
 _HEADING, _BAR, _FIRED, _BUTTON = "#1f3f8f", "#9dbcf0", "#6fdc6f", "#e3e3e3"
+_TICK = "#2fa51f"
 
 
 def new_window(create: Callable[[], Figure]) -> Figure:
@@ -74,7 +77,8 @@ class Panel:
         canvas = self.figure.canvas
         if fixed != self._fixed:
             self._fixed = fixed
-            self._build(summary)
+            with toolbox_look():
+                self._build(summary)
         elif canvas.supports_blit:
             for artist in self._update(summary):
                 self.figure.draw_artist(artist)
@@ -85,7 +89,7 @@ class Panel:
 
     def say(self, message: str) -> None:
         """Write in the footer."""
-        self._status.set_text(style.wrapped(message, 78))
+        self._status.set_text(textwrap.fill(message, 74, max_lines=3, placeholder="…"))
         self._status.set_fontsize(10 if len(message) <= 60 else 8)
         self._repaint()
 
@@ -124,7 +128,12 @@ class Panel:
         self._bars = [self._bar(row, gauge) for row, gauge in enumerate(summary.gauges)]
         self._plot_buttons(summary.plots)
         self._build_graph(summary)
-        self._status = self._text(0.2, _STOP_BUTTON[1] + 0.14, summary.status, fontsize=10, fontweight="bold")
+        y = _STOP_BUTTON[1] + 0.14
+        if summary.curves and not summary.running:
+            self._sheet.plot(
+                [0.18, 0.25, 0.39], [y, y + 0.07, y - 0.09], color=_TICK, linewidth=3, gid="tick"
+            )
+        self._status = self._text(0.48, y, summary.status, fontsize=10, fontweight="bold")
         self._button(STOP, "Stop Training", _STOP_BUTTON, summary.running)
 
     def _bar(self, row: int, gauge: Gauge) -> tuple[Any, ...]:
@@ -144,7 +153,7 @@ class Panel:
             self._button(plot, TITLES[plot], (left, top + pitch * row, width, 0.84 * pitch), enabled)
             self._text(left + width + 0.07, top + pitch * (row + 0.42), f"({plot})", color=_FAINT, fontsize=8)
 
-    def _button(self, name: str, caption: str, box: Box, enabled: bool) -> None:
+    def _button(self, name: str, caption: str, box: _InchBox, enabled: bool) -> None:
         left, top, width, height = box
         patch = self._box(box, _BUTTON if enabled else _BACKGROUND, _FAINT if enabled else _EDGE)
         self._text(
@@ -196,13 +205,13 @@ class Panel:
                 self._ring.set_data([epoch], [min(max(value, low), high)])
         return [*(artist for bar in self._bars for artist in bar), self._eraser, self._graph, *self._key]
 
-    def _axes(self, box: Box) -> Axes:
+    def _axes(self, box: _InchBox) -> Axes:
         left, top, width, height = box
         return self.figure.add_axes(
             (left / WIDTH, 1 - (top + height) / HEIGHT, width / WIDTH, height / HEIGHT), navigate=False
         )
 
-    def _box(self, box: Box, fill: str, edge: str = "none") -> Any:
+    def _box(self, box: _InchBox, fill: str, edge: str = "none") -> Any:
         from matplotlib.patches import Rectangle
 
         patch = Rectangle(box[:2], box[2], box[3], facecolor=fill, edgecolor=edge, linewidth=0.72)

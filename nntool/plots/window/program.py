@@ -16,7 +16,7 @@ _REST = 20  # times as long as a frame took, which keeps the window to a twentie
 _LONGEST_REST = 2.0
 
 
-class Program:
+class WindowProgram:
     """Shows the trainer's current run, until the user has closed every window or the trainer has gone."""
 
     def __init__(self, questions: BinaryIO, answers: BinaryIO) -> None:
@@ -79,4 +79,4 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is meant for the run
     questions = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that no toolkit's chatter is taken for a question
-    Program(questions, sys.stdin.buffer).run()
+    WindowProgram(questions, sys.stdin.buffer).run()

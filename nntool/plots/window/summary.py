@@ -13,7 +13,7 @@ from nntool.objective import Array
 from nntool.optim import method as stops
 from nntool.optim.table import TRAINERS
 from nntool.plots.diagram import network_layout
-from nntool.plots.layout import Layout
+from nntool.plots.layout import DiagramLayout
 from nntool.plots.performance import SETS
 from nntool.plots.records import function_name, history
 
@@ -72,7 +72,7 @@ class Summary(NamedTuple):
         Each button's function, and whether it can be drawn.
     """
 
-    diagram: Layout | None = None
+    diagram: DiagramLayout | None = None
     algorithms: tuple[tuple[str, str, str], ...] = ()
     gauges: tuple[Gauge, ...] = ()
     epochs: Array = np.zeros(1)

@@ -11,7 +11,7 @@ from nntool.optim.table import TRAINERS
 from nntool.params import same
 from nntool.plots.figures import new_figure
 from nntool.plots.records import check_record
-from nntool.plots.window.buttons import Data, Subject, open_plot, reveal
+from nntool.plots.window.buttons import RunData, Subject, open_plot, reveal
 from nntool.plots.window.panel import NAME, SIZE, Panel, new_window
 from nntool.plots.window.summary import Summary
 from nntool.training.last_run import last_run
@@ -87,7 +87,7 @@ def _given(net: Network, x: Any, t: Any, xi: Any, ai: Any, last: Subject | None)
             f"Expected the data of the training, {layout.samples} samples at {layout.steps} steps, "
             "got {1} at {0}. For other data, call the plot functions.".format(*problem.targets.shape[1:])
         )
-    data = Data(problem.raw, problem.targets)
+    data = RunData(problem.raw, problem.targets)
     return Subject(problem.net, tr, lambda: data)
 
 

@@ -9,20 +9,20 @@ import numpy as np
 from nntool.engine.plan import Batch
 from nntool.networks.bridge import Problem
 from nntool.objective import Array
-from nntool.plots.window.buttons import Data
+from nntool.plots.window.buttons import RunData
 
 MOST_KEPT_BYTES = 2**25  # of one array
 
 
-def keep_data(problem: Problem) -> Callable[[], Data | None]:
+def keep_data(problem: Problem) -> Callable[[], RunData | None]:
     """Return a function that gives the data back, or None once part of it has been freed."""
     keepers = [array if array is None else _keep(array) for array in (*problem.raw, problem.targets)]
 
-    def recall() -> Data | None:
+    def recall() -> RunData | None:
         arrays: list[Any] = [keeper and keeper() for keeper in keepers]
         if any(keeper and array is None for keeper, array in zip(keepers, arrays, strict=True)):
             return None
-        return Data(Batch(*arrays[:-1]), arrays[-1])
+        return RunData(Batch(*arrays[:-1]), arrays[-1])
 
     return recall
 

@@ -22,7 +22,7 @@ from nntool.plots.window.summary import Summary
 _FILE_BACKENDS = ("agg", "cairo", "pdf", "pgf", "ps", "svg", "template")
 
 
-class Source(Protocol):
+class ShownRun(Protocol):
     """A run that a window can show."""
 
     def stop(self) -> None: ...
@@ -55,7 +55,7 @@ def has_display() -> bool:
 class WindowProcess:
     """At most one window process, which shows whichever run is its `source`."""
 
-    source: Source
+    source: ShownRun
 
     def __init__(self) -> None:
         self._process: Any = None
@@ -109,7 +109,7 @@ class WindowProcess:
                 os.dup2(nothing.fileno(), process.stdin.fileno(), inheritable=False)
 
 
-def _answer(shown: Source, button: str) -> bytes:
+def _answer(shown: ShownRun, button: str) -> bytes:
     """Return a plot's arguments, or a message for the window's footer."""
     try:
         if button != STOP:
