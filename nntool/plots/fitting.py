@@ -157,7 +157,7 @@ class TextFitter(Artist):
         em = max(0.85 * points(axes.zaxis.label), min(points(axes.zaxis.label), 6))
         axes.locator_params(nbins=int(np.clip(side / em / 7, 2, 4)))
         axes.locator_params("y", prune="both", min_n_ticks=3)  # its ends meet the other axes' ends
-        letters = [max(len(label.get_text()) for label in axis.get_ticklabels()) for axis in xyz]
+        letters = [max(map(len, axis.major.formatter.format_ticks(axis.major.locator()))) for axis in xyz]
         zoom = float(np.clip(1.05 - (5 + 1.25 * max(letters)) * em / side, 0.4, 0.9))
         axes.set_box_aspect(None, zoom=zoom)
         # matplotlib adds 8 and 21 points to these pads, and then zooms them.

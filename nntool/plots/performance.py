@@ -74,7 +74,8 @@ def _draw_best(axes: Axes, tr: RunRecord) -> None:
     axes.axvline(epoch, **_dotted(color))
     [ring] = axes.plot(epoch, height, "o", color=color, fillstyle="none")
     ring.set(markersize=style.marker_size(16 / 6), markeredgewidth=style.line_width(0.75))
-    ring.set_clip_on(not height <= axes.get_ylim()[1])  # whole, even on an edge
+    low, high = axes.get_ylim()
+    ring.set_clip_on(not low <= height <= high)  # whole, even on an edge
     title = f"Best {name} Performance is {format_number(values[epoch])} at epoch {epoch}"
     style.label(axes, title, epoch_axis(axes, len(values) - 1), measure_label([tr]))
     legend(axes, [*curves.values(), best, *goals])

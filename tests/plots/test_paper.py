@@ -107,6 +107,7 @@ def test_a_refusal_leaves_the_axes_empty(call, error, message):
 
 def test_the_defaults_give_the_toolboxs_look():
     [axes] = nn.plotperform(run(15)).axes
+    axes.figure.canvas.draw()
     assert (axes.title.get_size(), axes.xaxis.label.get_size(), axes.xaxis.label.get_weight()) == (
         12,
         12,
