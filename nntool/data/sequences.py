@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from nntool.data.arrays import as_matrix, as_whole, shape_text
+from nntool.data.labels import outputs_beside
 from nntool.data.positions import as_index, as_positions, several
 from nntool.objective import Array
 
@@ -190,6 +191,7 @@ def as_signals(x: Any, what: str) -> tuple[list[Array], bool]:
 
 def as_pair(t: Any, y: Any) -> tuple[list[Array], list[Array]]:
     """Return the signals of targets and outputs, which must have one shape."""
+    y = outputs_beside(y, t)
     (targets, t_was_cell), (outputs, y_was_cell) = as_signals(t, "targets"), as_signals(y, "outputs")
     if targets and [signal.shape for signal in targets] == [signal.shape for signal in outputs]:
         return targets, outputs
@@ -200,7 +202,7 @@ def as_pair(t: Any, y: Any) -> tuple[list[Array], list[Array]]:
 
 def as_matrix_pair(t: Any, y: Any) -> tuple[Array, Array]:
     """Return targets and outputs as matrices of one shape, with any time steps side by side."""
-    targets, outputs = as_pair(as_matrix(t, "targets"), as_matrix(y, "outputs"))
+    targets, outputs = as_pair(as_matrix(t, "targets"), as_matrix(outputs_beside(y, t), "outputs"))
     return targets[0][:, 0], outputs[0][:, 0]
 
 

@@ -1,7 +1,8 @@
 """A network as plain data, in the toolbox's property names. Both file formats go through it.
 
 Positions count from 0, cell arrays are lists of rows, and None marks what is not connected. The names are
-part of file format 1: a change here needs a new format number, and a way to read the old one.
+part of file format 1: a change here needs a new format number, and a way to read the old one. Entries that
+older files lack, such as a port's column names, are optional.
 """
 
 from collections.abc import Callable
@@ -14,6 +15,7 @@ from nntool.networks.model import Network, state_of
 from nntool.networks.properties.grids import grid_shape
 from nntool.networks.spec import Key, Port, Spec
 from nntool.objective import Array
+from nntool.params import Struct
 
 Description = dict[str, Any]
 
@@ -29,6 +31,7 @@ CHOICES = (
     "plotFcns",
     "trainFcn",
 )
+COLUMN_NAMES = "nntoolColumnNames"
 PARAMETER_KINDS = ("adapt", "divide", "perform", "train")
 GRIDS = {"IW": "inputWeights", "LW": "layerWeights", "b": "biases"}
 
@@ -92,7 +95,15 @@ def _port(port: Port, userdata: Any) -> Description:
         "awaitsData": port.pending,
         "idleFcns": [[place, step.name, dict(step.params)] for place, step in port.idle],
         "userdata": userdata,
-    }
+    } | _columns(port, userdata)
+
+
+def _columns(port: Port, userdata: Any) -> Description:
+    """Return the optional column names. MATLAB's object has no field for them, so userdata has a copy."""
+    names = {COLUMN_NAMES: list(port.columns)} if port.columns else {}
+    if names and type(userdata) is Struct and COLUMN_NAMES not in userdata:
+        return names | {"userdata": Struct(**vars(userdata), **names)}
+    return names
 
 
 def _output(net: Network, spec: Spec, index: int) -> Description:
@@ -118,6 +129,7 @@ def _learner(net: Network, key: Key) -> Description:
         "initSettings": {name: np.array(value) for name, value in weight.init_settings},
         "learnParam": dict(part.learnParam.items()),
         "awaitsInit": key in state.blank,
+        "assigned": state.is_assigned(key),
         "userdata": part.userdata,
     }
 

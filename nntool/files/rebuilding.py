@@ -10,6 +10,7 @@ from nntool.data.arrays import as_matrix
 from nntool.files.description import (
     BIAS_FIELDS,
     CHOICES,
+    COLUMN_NAMES,
     GRIDS,
     LAYER_FIELDS,
     PARAMETER_KINDS,
@@ -26,7 +27,7 @@ from nntool.networks.properties.terminals import PROCESS_NAMES
 from nntool.networks.spec import LARGEST, Key, Layer, Port, Spec, Step, Weight
 from nntool.networks.state import State
 from nntool.objective import Array
-from nntool.params import FLAG, number, one_of
+from nntool.params import FLAG, Struct, number, one_of
 
 # Weights are bounded by the arrays that hold them. This bounds the sizes and delays that no array backs.
 _EXTENT = number(f"a whole number from 0 to {LARGEST:,}", lambda x: 0 <= x <= LARGEST, whole=True)
@@ -44,6 +45,7 @@ def rebuild(description: Description, where: str = "net") -> Network:
     if description["revert"] is not None:
         state.initial = _flat(spec, description["revert"], f"{where}.revert")
     state.blank = frozenset(key for key, learner in learners.items() if learner["awaitsInit"])
+    state.mark_assigned(key for key, learner in learners.items() if learner.get("assigned"))
 
     net = wrap(state)
     for name in CHOICES:
@@ -54,7 +56,7 @@ def rebuild(description: Description, where: str = "net") -> Network:
     for name in "inputs", "layers", "outputs":
         for part, described in zip(getattr(net, name), description[name], strict=True):
             if part is not None:
-                part.userdata = described["userdata"]
+                part.userdata = _own_userdata(described["userdata"])
     for key, learner in learners.items():
         getattr(net, GRIDS[key.kind])[key.layer, key.source].userdata = learner["userdata"]
     return net
@@ -165,7 +167,22 @@ def _port(port: Description, where: str) -> Port:
         None if port["range"] is None else checked_matrix(port["range"], (size, 2), f"{where}.range"),
         FLAG.check(f"{where}.awaitsData", port["awaitsData"]),
         tuple(_idle_step(f"{where}.idleFcns", *entry) for entry in port.get("idleFcns", ())),
+        columns=_columns(port, size, f"{where}.columnNames"),
     )
+
+
+def _columns(port: Description, size: int, where: str) -> tuple[str, ...]:
+    copied = vars(port["userdata"]) if type(port["userdata"]) is Struct else {}
+    names = port.get(COLUMN_NAMES, copied.get(COLUMN_NAMES, []))
+    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+        raise ValueError(f"{where} must be a list of texts.")
+    return tuple(names) if len(names) == size else ()  # MATLAB may have configured it anew
+
+
+def _own_userdata(userdata: Any) -> Any:
+    if type(userdata) is not Struct or COLUMN_NAMES not in userdata:
+        return userdata
+    return Struct(**{name: value for name, value in userdata.items() if name != COLUMN_NAMES})
 
 
 def _idle_step(where: str, place: int, name: str, given: Description) -> tuple[int, Step]:

@@ -14,6 +14,7 @@ from nntool.engine.plan import Batch, Link, Model, Plan, Weighting
 from nntool.engine.simulation import Simulator
 from nntool.kernels.codes import Transfer
 from nntool.networks import ports
+from nntool.networks.columns import names_of
 from nntool.networks.spec import Key, Port, Spec, Step
 from nntool.objective import Array
 
@@ -37,6 +38,7 @@ class Compiled:
         _check_complete(spec)
         self.input_sizes = [port.size for port in spec.inputs]
         self.output_sizes = [port.size for port in spec.outputs.values()]
+        self.input_names = names_of(spec.inputs)
         self.outputs = spec.outputs
         self.closed = any(port.feedback_closed for port in spec.outputs.values())
         self.layer_sizes = [layer.size for layer in spec.layers]

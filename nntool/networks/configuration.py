@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from nntool.data.arrays import as_wholes, check_positions
+from nntool.data.labels import Data, column_names
 from nntool.data.lazy import keep_lazy
 from nntool.data.sequences import as_columns
 from nntool.networks import edits, ports, prototypes
@@ -50,6 +51,7 @@ def configure(net: Network, x: Any, t: Any = None, i: Any = None) -> Network:
     else:
         inputs, targets = read_pair(x, t, [0] * len(spec.inputs), [0] * len(spec.outputs))
         spec = fit_ports(spec, inputs, targets, range(len(spec.inputs)), spec.outputs)
+        spec = _renamed(_renamed(spec, True, range(len(spec.inputs)), x), False, spec.outputs, t)
     state.restructure(spec)
     return _initialized(state)
 
@@ -117,6 +119,7 @@ def revert(net: Network) -> Network:
     if state.initial is None or state.blank:
         return _initialized(state)
     state.weights[:], state.record = state.initial, None
+    state.forget_edits(state.spec.weights)
     return wrap(state)
 
 
@@ -183,6 +186,15 @@ def _fit_side(spec: Spec, side: str, data: Any, chosen: Any) -> Spec:
     signals = read_signals(data, [0] * len(indices), "inputs" if on_inputs else "targets")
     for index, signal in zip(indices, signals.arrays, strict=True):
         spec = (_fit_input if on_inputs else _fit_output)(spec, index, signal)
+    return _renamed(spec, on_inputs, indices, data)
+
+
+def _renamed(spec: Spec, on_inputs: bool, indices: Iterable[int], data: Data) -> Spec:
+    """Ports that were fitted anew take their data's column names, or lose their old ones."""
+    store = edits.with_input if on_inputs else edits.with_output
+    for index in indices:
+        port = spec.inputs[index] if on_inputs else spec.outputs[index]
+        spec = store(spec, index, port._replace(columns=column_names(data)))
     return spec
 
 

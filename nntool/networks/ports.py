@@ -49,7 +49,7 @@ def fitted(port: Port, x: Array, what: str, floor: float = -1.0) -> Port:
     # As in the toolbox, idle steps are not listed, so that processSettings[0] is usually mapminmax's.
     idle = {place: Step(*step[:2]) for place, step in enumerate(steps) if _is_idle(step)}
     kept = tuple(step for place, step in enumerate(steps) if place not in idle)
-    return port._replace(steps=kept, size=len(raw), range=raw, pending=False, idle=tuple(idle.items()))
+    return resized(port, len(raw))._replace(steps=kept, range=raw, idle=tuple(idle.items()))
 
 
 def apply(steps: Iterable[Step], x: Array) -> Array:
@@ -88,7 +88,8 @@ def alike(first: Port, second: Port) -> bool:
 
 def resized(port: Port, size: int) -> Port:
     """Set the size by hand. The range is then unknown, and the steps pass their data through."""
-    return port._replace(steps=_unfitted(_all_steps(port)), size=size, range=None, pending=False, idle=())
+    steps, columns = _unfitted(_all_steps(port)), port.columns if size == port.size else ()
+    return port._replace(steps=steps, size=size, range=None, pending=False, idle=(), columns=columns)
 
 
 def with_range(port: Port, bounds: Array, floor: float) -> Port:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nntool.data.arrays import check_finite
+from nntool.data.labels import by_index
 from nntool.data.lazy import Ungathered
 from nntool.data.sequences import as_signals, stack_signals
 from nntool.engine.plan import Batch
@@ -74,6 +75,7 @@ def read_signals(data: Any, sizes: list[int], what: str) -> Signals:
 
 def read_pair(x: Any, t: Any, input_sizes: list[int], output_sizes: list[int]) -> tuple[Signals, Signals]:
     """Return inputs and targets, which must cover the same steps and samples."""
+    t = by_index(t, x, "targets")
     inputs, targets = read_signals(x, input_sizes, "inputs"), read_signals(t, output_sizes, "targets")
     if not inputs.arrays and x is None:
         inputs = inputs._replace(steps=targets.steps)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from nntool.data.arrays import as_array, as_wholes, is_lazy
+from nntool.data.labels import sample_by_name
 from nntool.data.lazy import Ungathered, lazy_matrix, map_blocks
 from nntool.data.results import result_count
 from nntool.data.sequences import Cell, as_columns, cell
@@ -28,7 +29,7 @@ def simulate(state: State, x: Any, xi: Any, ai: Any, nargout: int) -> Any:
         if type(x) is not np.ndarray or x.dtype is not _FLOAT:
             if is_lazy(x):
                 return _simulate_lazily(state, x, xi, ai, nargout)
-            x = as_array(x, "inputs")
+            x = as_array(sample_by_name(x, compiled.input_names, "inputs"), "inputs")
         if x.ndim < 2:
             x = x.reshape((-1, 1) if x.size == sum(compiled.input_sizes) else (1, x.size))
         direct = len(x) == compiled.direct_rows and x.ndim == 2 and x.size

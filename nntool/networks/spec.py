@@ -38,6 +38,7 @@ class Port(NamedTuple):
     feedback_output: int | None = None  # for an input: the layer whose output it stands for
     feedback_closed: bool = False  # for an output
     feedback_delay: int = 0  # for an output: how many steps early it comes
+    columns: tuple[str, ...] = ()  # the names of its rows, if it was fitted to a DataFrame
 
     @property
     def processed_range(self) -> Array | None:

@@ -65,6 +65,7 @@ def setwb(net: Network, wb: Any) -> Network:
     if np.count_nonzero(np.isfinite(values)) < count:
         raise ValueError("Expected finite weights, got NaN or infinity.")
     state.weights[:count] = values.ravel()
+    state.mark_assigned(key for key, weight in spec.weights.items() if weight.learn)
     if state.blank:
         state.blank = frozenset(key for key in state.blank if not spec.weights[key].learn)
     return wrap(state)

@@ -11,6 +11,7 @@ from nntool.data.sequences import Cell, as_signals
 from nntool.data.transfer import TRANSFERS
 from nntool.networks import edits, ports
 from nntool.networks.checks import RANGES, SIZES, is_empty, refuse_set
+from nntool.networks.columns import named
 from nntool.networks.configuration import fit_ports
 from nntool.networks.constructors.static import assemble, chain
 from nntool.networks.initialization import initialize
@@ -162,7 +163,7 @@ def _from_data(spec: Spec, p: Any, t: Any) -> Spec:
     inputs, targets = read_pair(p, t, [0], [0])
     if len(spec.inputs) > 1:  # the second is the fed-back output
         inputs = inputs._replace(arrays=inputs.arrays + targets.arrays)
-    return fit_ports(spec, inputs, targets, range(len(spec.inputs)), spec.outputs)
+    return named(fit_ports(spec, inputs, targets, range(len(spec.inputs)), spec.outputs), p, t)
 
 
 def _from_ranges(spec: Spec, p: Any, output_size: int) -> Spec:

@@ -9,6 +9,7 @@ from nntool.data.sequences import Cell, as_columns, as_signals, stack_signals
 from nntool.networks import edits, ports
 from nntool.networks.checks import DELAYS, is_empty
 from nntool.networks.configuration import init
+from nntool.networks.constructors.radial import with_names
 from nntool.networks.constructors.static import PLOTS, assemble
 from nntool.networks.functions import default_params
 from nntool.networks.model import Network, state_of
@@ -144,8 +145,9 @@ def newlind(P: Any, T: Any, Pi: Any = None) -> Network:
     else:
         solution = np.vstack([_least_squares(taps[:, k], t[None, row, k]) for row, k in enumerate(usable)])
     net = newlin(Cell([x]), Cell(targets.arrays), range(depth + 1))
-    net.IW[0, 0], net.b[0] = solution[:, :-1], solution[:, -1:]
-    return net
+    state_of(net).assign(Key("IW", 0, 0), solution[:, :-1])
+    state_of(net).assign(Key("b", 0), solution[:, -1:])
+    return with_names(net, P, T)
 
 
 def maxlinlr(P: Any, bias: Any = None) -> float:
@@ -202,7 +204,7 @@ def _sized(net: Network, p: Any, t: Any) -> Network:
     spec = edits.with_input(state.spec, 0, ports.fitted(state.spec.inputs[0], inputs, "inputs"))
     state.restructure(edits.with_output(spec, 0, ports.resized(spec.outputs[0], size)))
     net.name, net.divideFcn = "Custom Neural Network", ""
-    return init(net)
+    return with_names(init(net), p, t)
 
 
 def _columns(data: Any, what: str) -> Array:

@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 
 from nntool.data.arrays import LARGEST_SQUARED, check_finite, shape_text
+from nntool.data.labels import Data
 from nntool.data.sequences import as_columns
 from nntool.networks.checks import is_empty
+from nntool.networks.columns import named
 from nntool.networks.constructors.interpolation import basic_solution, best_centres, exact_solution
 from nntool.networks.functions import Functions
-from nntool.networks.model import Network, wrap
+from nntool.networks.model import Network, state_of, wrap
 from nntool.networks.ports import data_range
 from nntool.networks.signals import read_pair
 from nntool.networks.spec import Key, Layer, Port, Spec, Weight
@@ -43,7 +45,7 @@ def newrbe(P: Any, T: Any, spread: Any = 1.0) -> Network:
     """
     bias = _bias(spread, 1.0)
     p, t = _samples(P, T, "newrbe", MOST_SAMPLES)
-    return _linear("Radial Basis Network, Exact", p, t, bias, exact_solution(p, t, bias))
+    return with_names(_linear("Radial Basis Network, Exact", p, t, bias, exact_solution(p, t, bias)), P, T)
 
 
 def newrb(P: Any, T: Any, goal: Any = 0.0, spread: Any = 1.0, MN: Any = None, DF: Any = None) -> Network:
@@ -96,7 +98,7 @@ def newrb(P: Any, T: Any, goal: Any = 0.0, spread: Any = 1.0, MN: Any = None, DF
         if goal:
             warn(f"newrb ended at an error of {errors[-1]:.3g}, above the goal. {stop} Try a smaller spread.")
     net.tr = Struct(epoch=np.arange(len(errors)), perf=np.array(errors), goal=goal, stop=stop)
-    return net
+    return with_names(net, P, T)
 
 
 def newgrnn(P: Any, T: Any, spread: Any = 1.0) -> Network:
@@ -120,7 +122,7 @@ def newgrnn(P: Any, T: Any, spread: Any = 1.0) -> Network:
     bias = _bias(spread, 1.0)
     p, t = _samples(P, T, "newgrnn")
     name = "Generalized Regression Neural Network"
-    return _radial(name, p, t, bias, {Key("LW", 1, 0): t}, "radbasn")
+    return with_names(_radial(name, p, t, bias, {Key("LW", 1, 0): t}, "radbasn"), P, T)
 
 
 def newpnn(P: Any, T: Any, spread: Any = 0.1) -> Network:
@@ -148,7 +150,8 @@ def newpnn(P: Any, T: Any, spread: Any = 0.1) -> Network:
     p, t = _samples(P, T, "newpnn")
     if len(t) == 1 and np.ptp(t):
         raise ValueError(f"Expected a row of T for each class, got {shape_text(t)}. Pass ind2vec(classes).")
-    return _radial("Probabilistic Neural Network", p, t, bias, {Key("LW", 1, 0): t}, "radbasn", "compet")
+    net = _radial("Probabilistic Neural Network", p, t, bias, {Key("LW", 1, 0): t}, "radbasn", "compet")
+    return with_names(net, P, T)
 
 
 def designed(spec: Spec, name: str, values: dict[Key, Any]) -> Network:
@@ -158,6 +161,13 @@ def designed(spec: Spec, name: str, values: dict[Key, Any]) -> Network:
         state.assign(key, value)
     state.initial = state.weights.copy()
     return wrap(state)
+
+
+def with_names(net: Network, x: Data, t: Data) -> Network:
+    """Give a new network the column names of the data that it was made from."""
+    state = state_of(net)
+    state.restructure(named(state.spec, x, t))
+    return net
 
 
 def _bias(spread: Any, default: float) -> float:

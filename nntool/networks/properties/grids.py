@@ -130,6 +130,7 @@ class WeightGrid(Grid[Array]):
         checked = [(key, _checked(state.spec, key, value)) for key, value in values.items()]
         for key, matrix in checked:
             if matrix.size:
+                state.mark_assigned([key])
                 state.assign(key, matrix)
 
 

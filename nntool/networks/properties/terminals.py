@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from nntool.data.arrays import as_matrix
+from nntool.data.labels import column_names
 from nntool.data.processing import PROCESSES
 from nntool.networks import edits, loops, ports
 from nntool.networks.checks import RANGES, TEXT, function_name, list_of
@@ -79,7 +80,8 @@ class Terminal(Part):
         self._set_steps(steps)
 
     def _set_example(self, data: Any) -> None:
-        self._store(ports.fitted(self._data, as_matrix(data, "example data"), "example data", self._floor))
+        port = ports.fitted(self._data, as_matrix(data, "example data"), "example data", self._floor)
+        self._store(port._replace(columns=column_names(data)))
 
     def _range(self) -> Array:
         return _known(self._data.range, self._data.size)
@@ -91,6 +93,10 @@ class Terminal(Part):
         live_array("range", _range),
         lambda port, bounds: port._store(ports.with_range(port._data, bounds, port._floor)),
         RANGES,
+    )
+    columnNames = Field(
+        "The columns of the DataFrame that it was fitted to, by which later ones are matched.",
+        lambda port: port._data.columns,
     )
     processFcns = Field(
         "The processing functions, in the order that takes raw data to the network's own units.",
