@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from nntool.data.arrays import row_ranges, shape_text
+from nntool.data.labels import by_name, by_shared_name, column_names, weights_beside
 from nntool.data.loss import Loss, Term
 from nntool.data.performance import error_value, error_weights, row_weights
 from nntool.data.sequences import as_columns, as_pair, as_signals, stack_signals
@@ -18,6 +19,7 @@ class Measured(Protocol):
 
     performFcn: str
     performParam: Struct
+    outputs: Any  # by layer, each None or with its columnNames
 
     def weight_vector(self) -> Array:
         """Return the learnable weights and biases, flat."""
@@ -198,6 +200,10 @@ def msereg(*args: Any, ratio: Any = None, normalization: Any = None) -> float:
 
 def evaluate(name: str, params: Struct, net: Measured | None, t: Any, y: Any, ew: Any = None) -> float:
     """Return a measure of a user's targets and outputs. With `y` None, `t` holds the errors."""
+    if net is not None and (column_names(t) or column_names(y)):
+        names = sum((output.columnNames for output in net.outputs if output is not None), ())
+        t, y = by_name(t, names, "targets"), by_shared_name(y, names, "outputs")
+    ew = None if ew is None else weights_beside(ew, column_names(t), t, y)
     if y is None:
         targets, outputs = as_signals(t, "errors")[0], None
     else:

@@ -8,6 +8,7 @@ import numpy as np
 from nntool.data.results import result_count
 from nntool.data.sequences import as_columns, stack_signals
 from nntool.engine.plan import Batch, Model
+from nntool.networks.columns import matched, named
 from nntool.networks.compiled import compiled_form
 from nntool.networks.configuration import fit_ports
 from nntool.networks.initialization import initialize_blanks, unassigned
@@ -68,6 +69,7 @@ def prepare(
     spec = state.spec
     if not spec.outputs:
         raise ValueError("The network has no output to train. Set net.outputConnect to mark a layer as one.")
+    x, t = matched(spec, x, t if supervised else None)
     input_sizes, output_sizes = [p.size for p in spec.inputs], [p.size for p in spec.outputs.values()]
     if supervised:
         inputs, targets = read_pair(x, t, input_sizes, output_sizes)
@@ -87,6 +89,7 @@ def prepare(
     new_outputs = [index for index, port in spec.outputs.items() if supervised and unfit(port)]
     if new_inputs or new_outputs:
         spec = fit_ports(spec, inputs, targets, new_inputs, new_outputs)
+    spec = named(spec, x, t)
     if check_size:
         check_size(spec.layout.learnable)
     if spec is not state.spec:
@@ -95,6 +98,7 @@ def prepare(
     stacked = stack_signals(targets.arrays)
     raw = read_batch(compiled, inputs, xi, ai, targets.samples, stacked if supervised else None)
     initialize_blanks(state)
+    state.forget_edits(spec.weights)
     return Problem(
         wrap(state),
         compiled.model,

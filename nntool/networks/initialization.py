@@ -93,6 +93,7 @@ def _adopt(state: State, drawn: dict[Key, Array]) -> None:
     for key, values in drawn.items():
         blocks[key].view(state.weights)[...] = values
     state.blank = state.blank.difference(drawn)
+    state.forget_edits(drawn)
     state.initial = state.weights.copy()
 
 

@@ -18,6 +18,7 @@ from nntool.optim.presenting import Order
 from nntool.params import Struct
 from nntool.studies.blas import ONE_BLAS_THREAD
 from nntool.studies.candidates import Name
+from nntool.studies.choice import Merit, merit_of
 from nntool.studies.design import Design, Job
 from nntool.studies.folds import are_classes, class_scores
 from nntool.training import loop
@@ -51,6 +52,7 @@ class Run(NamedTuple):
     stop: str = ""
     net: Network | None = None
     warnings: tuple[str, ...] = ()
+    merit: Merit = Merit()
 
     @property
     def job(self) -> Job:
@@ -64,7 +66,7 @@ class Run(NamedTuple):
         return repr(Struct(**{column: getattr(self, column) for column in COLUMNS}))
 
 
-COLUMNS = Run._fields[:-2]
+COLUMNS = Run._fields[: Run._fields.index("net")]
 
 
 def failure(job: Job, error: BaseException) -> Run:
@@ -124,7 +126,12 @@ def _measures(task: Task, net: Network) -> dict[str, Any]:
     tr = net.tr
     last = {name: tr[name].item(-1) for name in _LAST_VALUES if name in vars(tr)}
     best = {name: tr["best_" + name] for name in ("perf", "vperf", "tperf")}
-    return {"epochs": tr.num_epochs, "stop": tr.stop} | last | best | _on_test_set(task, net)
+    return (
+        {"epochs": tr.num_epochs, "stop": tr.stop, "merit": merit_of(task, net)}
+        | last
+        | best
+        | _on_test_set(task, net)
+    )
 
 
 def _on_test_set(task: Task, net: Network) -> dict[str, float]:

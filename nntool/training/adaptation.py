@@ -9,6 +9,7 @@ from nntool.data.performance import error_weights
 from nntool.data.results import result_count
 from nntool.data.sequences import from_signals
 from nntool.networks.bridge import prepare
+from nntool.networks.columns import matched_weights
 from nntool.networks.compiled import compiled_form, split_rows
 from nntool.networks.model import Network, state_of
 from nntool.networks.simulation import final_states
@@ -61,6 +62,7 @@ def adapt(
     check_start(problem)
     targets, sizes = problem.targets, problem.output_sizes
     loss = MEASURES[functions.names["performFcn"]].loss(functions.params("perform"), len(targets))
+    ew = matched_weights(state_of(problem.net).spec, ew, x, t)
     factors = None if ew is None else error_weights(ew, split_rows(targets, sizes))
     lesson = plan_lesson(
         Task(problem, TRAINERS["trains"], loss, _UNDIVIDED, factors), Order.STEPS, t is not None

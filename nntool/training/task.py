@@ -14,6 +14,7 @@ from nntool.engine.error_jobs import check_curvature_size
 from nntool.engine.objective import NetObjective
 from nntool.engine.plan import Subset
 from nntool.networks.bridge import Problem, prepare
+from nntool.networks.columns import matched_weights
 from nntool.networks.compiled import split_rows
 from nntool.networks.model import Network, state_of, wrap
 from nntool.objective import Array
@@ -115,6 +116,7 @@ def define_task(net: Network, x: Any, t: Any, xi: Any, ai: Any, ew: Any) -> Task
     )
     net, targets = problem.net, problem.targets
     check_start(problem)
+    ew = matched_weights(state_of(net).spec, ew, x, t)
     factors = None if ew is None else error_weights(ew, split_rows(targets, problem.output_sizes))
     loss = _settle_loss(net, trainer, len(targets))
     split = divide(net.divideFcn, net.divideParam, net.divideMode, targets.shape)

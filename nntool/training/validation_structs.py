@@ -10,6 +10,7 @@ from nntool.data.arithmetic import gsubtract
 from nntool.data.parts import catsamples, numsamples
 from nntool.data.results import first_results, result_count
 from nntool.networks.checks import is_empty
+from nntool.networks.columns import matched_sets, named
 from nntool.networks.evaluation import sim
 from nntool.networks.model import Network, state_of, wrap
 from nntool.params import Struct
@@ -46,7 +47,7 @@ def _train_beside(
             "Validation and test structs go with no delay states, error weights or checkpoints. "
             'Join the data with catsamples and set net.divideFcn = "divideind" instead.'
         )
-    sets = [(x, t), _read_set(VV, "VV"), _read_set(TV, "TV")]
+    sets = matched_sets(state_of(net).spec, [(x, t), _read_set(VV, "VV"), _read_set(TV, "TV")])
     sizes = [numsamples(pair[0]) if pair else 0 for pair in sets]
     if sizes != (targets := [numsamples(pair[1]) if pair else 0 for pair in sets]):
         raise ValueError(
@@ -59,6 +60,8 @@ def _train_beside(
     divided.divideFcn, divided.divideMode = "divideind", "sample"
     divided.divideParam = dict(zip(("trainInd", "valInd", "testInd"), positions, strict=True))
     trained = train(divided, *joined, **options)
+    x, t = sets[0] or (x, t)
+    state_of(trained).restructure(named(state_of(trained).spec, x, t))
     trained.divideFcn, trained.divideMode = net.divideFcn, net.divideMode
     trained.divideParam = net.divideParam
     if count <= 2:
