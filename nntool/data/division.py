@@ -30,6 +30,7 @@ def _position_list(values: Any) -> Indices:
     return positions
 
 
+_WIDEST = 10  # ratios on both sides of 1 that differ more are taken for a mix of scales
 _SHARE = number("a finite number that is 0 or more", lambda x: 0 <= x < math.inf)
 _POSITIONS = Rule("a list of whole positions counted from 0", _position_list)
 _RATIOS = (
@@ -44,11 +45,31 @@ _LISTS = (
 )
 
 
-def _sizes(count: int, params: Struct) -> tuple[int, int, int]:
-    """Round the validation and test shares, halves upwards as MATLAB does; training takes the rest."""
-    total = params.trainRatio + params.valRatio + params.testRatio
+def without_test(params: ParamSet) -> ParamSet:
+    """Return ratios that divide between training and validation alone."""
+    unit = 2.0 ** math.ceil(math.log2(_total(params)))  # fractions cannot look mixed, and this is exact
+    shares = {"trainRatio": params.trainRatio / unit, "valRatio": params.valRatio / unit, "testRatio": 0}
+    return params.copy().update(shares)
+
+
+def _total(params: Struct) -> float:
+    """Return the ratios' sum. They are checked together here, since a script sets them one at a time."""
+    ratios = params.trainRatio, params.valRatio, params.testRatio
+    total, most = ratios[0] + ratios[1] + ratios[2], max(ratios)
     if total == 0:
         raise ValueError("trainRatio, valRatio and testRatio are all 0: at least one must be above 0.")
+    least = min(filter(None, ratios))
+    if least < 1 < most and most > _WIDEST * least and round(total, 6) not in (10, 100):
+        raise ValueError(
+            "trainRatio, valRatio and testRatio are {:g}, {:g} and {:g}, which mixes percentages with "
+            "fractions. Set all three on one scale, as in 80, 10, 10 or 0.8, 0.1, 0.1.".format(*ratios)
+        )
+    return total
+
+
+def _sizes(count: int, params: Struct) -> tuple[int, int, int]:
+    """Round the validation and test shares, halves upwards as MATLAB does; training takes the rest."""
+    total = _total(params)
     validation = math.floor(params.valRatio / total * count + 0.5)
     test = min(math.floor(params.testRatio / total * count + 0.5), count - validation)
     return count - validation - test, validation, test

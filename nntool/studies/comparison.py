@@ -42,8 +42,9 @@ def compare(
 ) -> Study:
     """Train several networks or trainers from the same starting weights and splits, and tabulate the runs.
 
-    Each seed draws new weights and a new split. The random stream is left as it was. A run that fails is a
-    row with its reason, and an interrupted call leaves its finished runs at `lastcompared`.
+    Each seed draws a new split, and new weights but for those that you assigned. The random stream is left as
+    it was. A run that fails is a row with its reason, and an interrupted call leaves its finished runs at
+    `lastcompared`. The result's ``best()`` is the run to choose.
 
     Parameters
     ----------

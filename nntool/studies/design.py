@@ -5,13 +5,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nntool.data.arrays import as_matrix, is_lazy
+from nntool.data.division import without_test
+from nntool.data.labels import by_index, column_names, weights_beside
 from nntool.data.random import rng
-from nntool.data.sequences import Cell, as_columns, stack_signals
+from nntool.data.sequences import Cell, as_columns, as_signals, stack_signals
 from nntool.networks import loops
+from nntool.networks.columns import matched, matched_weights
 from nntool.networks.configuration import configure, init
+from nntool.networks.constructors.radial import with_names
 from nntool.networks.model import Network, state_of
 from nntool.networks.series import preparets, steps_for_delays
 from nntool.networks.signals import check_all_finite, read_pair
+from nntool.networks.spec import Key
+from nntool.objective import Array
 from nntool.studies.candidates import Name
 from nntool.studies.folds import Folds, deal, read_folds
 from nntool.training.subsets import divide, subset
@@ -44,14 +50,17 @@ class Design(NamedTuple):
             net = self._for_fold(net, x, t, job)
         else:
             net = init(net) if _is_fitted(net) else configure(net, x, t)
+        for key, values in assigned_weights(self.nets[job.name]).items():
+            if state_of(net).spec.layout.blocks[key].shape == values.shape:
+                state_of(net).assign(key, values)
         rng(job.seed)  # again, so that the split does not depend on how many weights were drawn
         return net, *self.aligned(net)  # anew, since a closed loop's states depend on the scaling
 
     def aligned(self, net: Network) -> tuple[Any, ...]:
         """Return x, t, xi, ai and ew, with the same time steps as targets whatever the network's delays."""
-        if not isinstance(self.t, Cell):
-            return self.x, self.t, None, None, self.ew
         spec = state_of(net).spec
+        if not isinstance(self.t, Cell):
+            return *matched(spec, self.x, self.t), None, None, matched_weights(spec, self.ew, self.x, self.t)
         if len(self.t.signals) != len(spec.outputs):
             raise ValueError(f"Expected {len(spec.outputs)} signals of targets, got {len(self.t.signals)}.")
         first, steps = self.lead - steps_for_delays(spec), self.t.steps
@@ -83,23 +92,36 @@ class Design(NamedTuple):
         held_out = deal(self.folds, targets, mode) == job.fold
         rest, shares = np.flatnonzero(~held_out), net.divideParam.copy()
         if "testRatio" in shares:
-            shares.testRatio = 0
+            shares = without_test(shares)
         train, validation, _ = divide(net.divideFcn, shares, "sample", (1, 1, len(rest)))
         net.divideFcn = "divideind"
         net.divideParam = {"trainInd": rest[train], "valInd": rest[validation], "testInd": held_out}
         columns = subset(rest, mode, targets.shape).columns
         rng(job.seed)
-        return configure(
-            net, *(Cell([as_columns(s)[:, None, columns] for s in _signals(data)], 1) for data in (x, t))
-        )
+        if assigned_weights(net) and _is_fitted(net):
+            return init(net)  # under another scaling, the same weights would be another start
+        others = (Cell([as_columns(s)[:, None, columns] for s in _signals(data)], 1) for data in (x, t))
+        return with_names(configure(net, *others), x, t)
+
+
+def assigned_weights(net: Network) -> dict[Key, Array]:
+    """Return the blocks whose values a user chose, which every run starts from."""
+    state = state_of(net)
+    blocks = state.spec.layout.blocks
+    return {
+        key: block.view(state.weights)
+        for key, block in blocks.items()
+        if block.view(state.weights).size and state.is_assigned(key)
+    }
 
 
 def make_design(nets: dict[Name, Network], x: Any, t: Any, ew: Any, folds: Any) -> Design:
     """Check what is wrong for every network alike. What suits only some becomes their failed runs."""
     if t is None:
         raise TypeError("Expected inputs and targets, got no targets. A series with no input takes x = None.")
-    x, t = (
-        data if data is None or isinstance(data, Cell) else as_matrix(data, what)
+    t, ew = by_index(t, x, "targets"), weights_beside(ew, column_names(t), x, t)
+    x, t = (  # a frame is kept for its names, which each network matches in its own order
+        data if data is None or isinstance(data, Cell) or column_names(data) else as_matrix(data, what)
         for data, what in ((x, "inputs"), (t, "targets"))
     )
     ew = as_matrix(ew, "error weights") if is_lazy(ew) else ew
@@ -120,11 +142,12 @@ def make_design(nets: dict[Name, Network], x: Any, t: Any, ew: Any, folds: Any) 
 
 
 def _signals(data: Any) -> list[Any]:
-    return [] if data is None else data.signals if isinstance(data, Cell) else [data[:, None]]
+    return as_signals(data, "data")[0]
 
 
 def _is_fitted(net: Network) -> bool:
     """Tell whether `train` would keep the network's scaling: sizes set by hand count once it has weights."""
     state = state_of(net)
     ports = *state.spec.inputs, *state.spec.outputs.values()
-    return state.spec.ready and (bool(state.weights.any()) or all(port.range is not None for port in ports))
+    has_weights = bool(state.weights.any() or assigned_weights(net))
+    return state.spec.ready and (has_weights or all(port.range is not None for port in ports))

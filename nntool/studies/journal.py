@@ -9,14 +9,19 @@ from typing import Any
 
 import numpy as np
 
+from nntool.data.arrays import as_matrix
 from nntool.data.fingerprint import fingerprint
+from nntool.data.labels import column_names
 from nntool.data.random import own_stream
 from nntool.data.sequences import Cell
+from nntool.networks.columns import names_of
 from nntool.networks.configuration import init
 from nntool.networks.model import state_of
+from nntool.networks.spec import Port
 from nntool.params import Struct
 from nntool.studies.candidates import Name
-from nntool.studies.design import Design, Job
+from nntool.studies.choice import Merit
+from nntool.studies.design import Design, Job, assigned_weights
 from nntool.studies.runs import COLUMNS, Run
 
 _HEADER = b'{"nntool": "compare", "version": 1}\n'
@@ -49,7 +54,7 @@ class Journal:
         if self.path is not None:
             # A row starts its own line, so that one cut short by a crash spoils no other.
             with self.path.open("a", encoding="utf-8") as file:
-                file.write("\n" + json.dumps([self.marks[run.name], *run[: len(COLUMNS)]]))
+                file.write("\n" + json.dumps([self.marks[run.name], *run[: len(COLUMNS)], run.merit]))
 
     def finished(self) -> list[Run]:
         return [self.runs[job] for job in self.jobs if job in self.runs]
@@ -66,13 +71,15 @@ class Journal:
                     mark, *row = json.loads(line)
                 except (ValueError, TypeError):
                     continue  # its run is made again
+                merit = Merit(*row.pop()) if len(row) == len(COLUMNS) + 1 else Merit()  # it is optional
                 if len(row) == len(COLUMNS):
-                    self.adopt(Run(*row), mark, str(path))
+                    self.adopt(Run(*row)._replace(merit=merit), mark, str(path))
 
 
 def _marks(design: Design) -> dict[Name, str]:
     data = hashlib.sha256()
-    _feed(data, [design.x, design.t, design.ew, design.folds, design.lead])
+    x, t = (as_matrix(part, "data") if column_names(part) else part for part in (design.x, design.t))
+    _feed(data, [x, t, design.ew, design.folds, design.lead])
     marks = {}
     for name, net in design.nets.items():
         with own_stream(0), warnings.catch_warnings(action="ignore"):
@@ -81,6 +88,10 @@ def _marks(design: Design) -> dict[Name, str]:
         params = [state.functions.params(kind) for kind in ("train", "divide", "perform")]
         _feed(digest, [spec.inputs, spec.layers, spec.outputs, spec.weights, state.weights])
         _feed(digest, [state.functions.names, params])
+        if assigned := assigned_weights(net):
+            _feed(digest, assigned)
+        if names := names_of(spec.inputs) + names_of(spec.outputs.values()):
+            _feed(digest, [names, column_names(design.x), column_names(design.t)])
         marks[name] = digest.hexdigest()[:16]
     return marks
 
@@ -88,6 +99,8 @@ def _marks(design: Design) -> dict[Name, str]:
 def _feed(digest: Any, value: Any) -> None:
     if isinstance(value, Cell):
         _feed(digest, value.signals)
+    elif isinstance(value, Port):
+        _feed(digest, value[: Port._fields.index("columns")])  # so that saved rows keep their marks
     elif isinstance(value, Mapping | Struct):
         _feed(digest, sorted(value.items(), key=lambda item: str(item[0])))
     elif isinstance(value, list | tuple):

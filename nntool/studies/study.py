@@ -12,6 +12,7 @@ from nntool.objective import Array
 from nntool.optim.method import GOAL_MET
 from nntool.params import suggest
 from nntool.studies.candidates import Name
+from nntool.studies.choice import choose
 from nntool.studies.runs import COLUMNS, Run
 from nntool.studies.table import Table, one_line
 
@@ -49,6 +50,25 @@ class Study(Table):
             allowed = set(value) if np.iterable(value) and not isinstance(value, str) else {value}
             runs = [run for run in runs if getattr(run, column) in allowed]
         return Study(runs, self.marks)
+
+    def best(self) -> Run:
+        """Return the run to choose, whose network is its ``net``. The test set has no say.
+
+        That is the run of least validation error or, where trainbr ran without one, of greatest evidence.
+        Failed runs are passed over. If the rest have no yardstick in common, it raises a ValueError.
+
+        Examples
+        --------
+        >>> from nntool import compare, feedforwardnet, simplefit_dataset
+        >>> study = compare({size: feedforwardnet(size) for size in (1, 8)}, *simplefit_dataset(), seeds=2)
+        >>> study.best().name
+        8
+        """
+        runs = [run for run in self.rows if not run.failed and math.isfinite(run.perf)]
+        if not runs:
+            raise ValueError(" ".join(["There is no finished run to choose.", *self.failures()[:1]]))
+        vperf = np.array([run.vperf for run in runs])
+        return runs[choose([run.name for run in runs], vperf, [run.merit for run in runs])]
 
     def records(self) -> dict[Name, Any]:
         """Return the training record of each name's first run that has one, as `plotcompare` takes them."""

@@ -5,12 +5,12 @@ import html
 import io
 import math
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from nntool.extras import require
+from nntool.files.atomic import write_whole
 from nntool.params import suggest
 
 _LONGEST_TEXT = 40
@@ -50,7 +50,7 @@ class Table:
         csv.writer(buffer).writerows(map(_for_spreadsheet, row[:width]) for row in (self.columns, *self.rows))
         if path is None:
             return buffer.getvalue()
-        Path(path).write_text(buffer.getvalue(), encoding="utf-8-sig", newline="")
+        write_whole(path, buffer.getvalue().encode("utf-8-sig"))
         return None
 
     def __repr__(self) -> str:
