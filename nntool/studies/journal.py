@@ -90,8 +90,9 @@ def _marks(design: Design) -> dict[Name, str]:
         _feed(digest, [state.functions.names, params])
         if assigned := assigned_weights(net):
             _feed(digest, assigned)
-        if names := names_of(spec.inputs) + names_of(spec.outputs.values()):
-            _feed(digest, [names, column_names(design.x), column_names(design.t)])
+        for ports, frame in (spec.inputs, design.x), (spec.outputs.values(), design.t):
+            if (names := names_of(ports)) and column_names(frame) not in ((), names):
+                _feed(digest, [names, column_names(frame)])  # it reads the data in another order
         marks[name] = digest.hexdigest()[:16]
     return marks
 

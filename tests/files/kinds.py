@@ -4,6 +4,7 @@ import dataclasses
 import warnings
 
 import numpy as np
+import pytest
 
 import nntool as nn
 from nntool.networks.functions import Functions, default_params
@@ -76,6 +77,11 @@ def pending():
     return net, None
 
 
+def named_and_assigned():
+    net = nn.newff(pytest.importorskip("pandas").DataFrame(X.T, columns=["wind", "rain", "sun"]), T, 2)
+    return nn.setwb(net, nn.getwb(net) / 2), [X]
+
+
 def random_map():
     net = nn.selforgmap([2, 3], 10, 2, "randtop", "dist")
     return trained(net, X), [X]
@@ -110,6 +116,7 @@ KINDS = {
     "random_map": random_map,
     "lvqnet": lambda: (nn.configure(nn.lvqnet(4), X, CLASSES), [X]),
     "closed": closed,
+    "named and assigned": named_and_assigned,
     "processed": processed,
     "resized": resized,
     "pending": pending,
