@@ -59,6 +59,11 @@ def choose(names: Sequence[object], vperf: Array, merits: Sequence[Merit]) -> in
         return int((vperf if alike else validation).argmin())
     if not np.isnan(information).any():
         return int(information.argmin())
+    if (unvalidated & ~np.isnan(vperf)).any():
+        raise ValueError(
+            "Some rows come from an older CheckpointFile, which does not say what their vperf measures. "
+            "Run them again without that file."
+        )
     lacking = list(dict.fromkeys(name for name, lacks in zip(names, unvalidated, strict=True) if lacks))
     raise ValueError(
         f"There is no fair choice: the runs of {lacking} have no validation error, and the test set must "

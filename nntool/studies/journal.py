@@ -101,7 +101,10 @@ def _feed(digest: Any, value: Any) -> None:
     if isinstance(value, Cell):
         _feed(digest, value.signals)
     elif isinstance(value, Port):
-        _feed(digest, value[: Port._fields.index("columns")])  # so that saved rows keep their marks
+        # Only the fields that the first files knew, so that their rows keep their marks.
+        _feed(digest, [item for field, item in value._asdict().items() if field not in ("idle", "columns")])
+        if value.idle:
+            _feed(digest, value.idle)
     elif isinstance(value, Mapping | Struct):
         _feed(digest, sorted(value.items(), key=lambda item: str(item[0])))
     elif isinstance(value, list | tuple):

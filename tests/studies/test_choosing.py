@@ -1,6 +1,7 @@
 """Where a study's runs start, and which of them `best` chooses."""
 
 import errno
+import json
 import os
 
 import numpy as np
@@ -107,3 +108,12 @@ def test_a_full_disk_leaves_the_old_table_whole(tmp_path, monkeypatch):
     with pytest.raises(OSError, match="No space"):
         study.to_csv(path)
     assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])
+
+
+def test_a_file_of_the_first_version_is_resumed(tmp_path):
+    row = ["472dca3a3b118de0", "trainlm", 0, None, 1234, *[1.0] * 10, "Validation stop."]
+    (tmp_path / "runs").write_text('{"nntool": "compare", "version": 1}\n\n' + json.dumps(row))
+    study = nn.compare("trainlm", *nn.bodyfat_dataset(), seeds=1, CheckpointFile=tmp_path / "runs")
+    assert study["epochs"].tolist() == [1234]
+    with pytest.raises(ValueError, match="older"):
+        study.best()
