@@ -24,7 +24,7 @@ FUNCTIONS = sorted(name for name, value in PUBLIC.items() if callable(value) and
 
 # From the ground up. A part may import only from itself and from lower floors; "" is nntool itself.
 FLOORS = [
-    {"forking", "formatting", "extras"},
+    {"forking", "formatting", "extras", "runtime"},
     {"kernels"},
     {"objective", "params"},
     {"data"},
@@ -66,6 +66,14 @@ def test_imports_run_downward():
         if part_of(other) != part_of(module) and FLOOR[part_of(other)] >= FLOOR[part_of(module)]
     ]
     assert upward == []
+
+
+def test_one_file_holds_the_private_interfaces_of_numba_and_llvmlite():
+    private = re.compile(
+        r"\b(numba\.core(?! import event$)|llvmlite\.binding|_nrt)\b|\._cache\b", re.MULTILINE
+    )
+    users = [module for module, tree in MODULES.items() if private.search(ast.unparse(tree))]
+    assert users == ["nntool.runtime.internals"]
 
 
 def test_import_loads_nothing_heavy_and_compiles_nothing():

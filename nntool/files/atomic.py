@@ -27,7 +27,8 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        os.replace(draft, target)
+        with _naming_the_lock(path):
+            os.replace(draft, target)
     finally:
         draft.unlink(missing_ok=True)
 
@@ -44,12 +45,29 @@ def prepare_to_replace(path: PathLike) -> None:
     for stale in target.parent.glob(glob.escape(_draft(target, "").stem) + "*.part"):
         with suppress(OSError):
             stale.unlink()
-    trial = _draft(target, os.urandom(6).hex())
+    if target.exists():
+        with _naming_the_lock(path):
+            open(target, "r+b").close()
+    # The trial's name is no shorter than the target's, as Windows refuses a name only when it is created.
+    tag = os.urandom(6).hex()
+    trial = _draft(target, tag + target.name[len(_draft(target, tag).name) :])
     try:
         trial.touch(exist_ok=False)
     except OSError as error:
-        raise type(error)(f"Cannot write {path}: {error.strerror}. Choose another folder.") from error
+        raise type(error)(f"Cannot write {path}: {error.strerror}. Choose another name or folder.") from error
     trial.unlink(missing_ok=True)
+
+
+@contextmanager
+def _naming_the_lock(path: PathLike) -> Iterator[None]:
+    """Explain a refusal to change a file that is not read-only, which is how Windows reports an open one."""
+    try:
+        yield
+    except PermissionError as error:
+        raise PermissionError(
+            f"Cannot write {path}: it is open in another program, such as Excel, or is not yours to replace. "
+            "Close it, or give another name."
+        ) from error
 
 
 def _writable(path: PathLike) -> Path:

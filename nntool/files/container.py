@@ -74,7 +74,7 @@ def explained(path: PathLike) -> Iterator[None]:
     """Turn whatever a damaged file causes into a ValueError that names the file."""
     try:
         yield
-    except MemoryError:
+    except (MemoryError, ModuleNotFoundError):
         raise
     except Exception as error:  # zipfile, json and NumPy report damage with a dozen types of exception
         reason = error if type(error) is ValueError else f"it is cut short or damaged ({error!r})."

@@ -7,8 +7,10 @@ from typing import Any
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils, types
+from numba import types
 from numba.extending import intrinsic
+
+from nntool.runtime.internals import cgutils
 
 DOUBLE, WORD = ir.DoubleType(), ir.IntType(64)
 

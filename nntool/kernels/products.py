@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from llvmlite import ir
-from numba.core import cgutils, types
-from numba.core.registry import cpu_target
+from numba import types
 
 from nntool.kernels.codes import LANES, Flag
 from nntool.kernels.memory import DOUBLE, WORD, pointer, primitive
 from nntool.kernels.vectors import broadcast, call_llvm, shuffle
+from nntool.runtime.internals import cgutils, target_cpu
 
 
 class _Blocking(NamedTuple):
@@ -25,8 +25,7 @@ class _Blocking(NamedTuple):
 
 @functools.cache
 def _blocking() -> _Blocking:
-    triple, _, features = cpu_target.target_context.codegen().magic_tuple()
-    features = features.split(",")
+    triple, features = target_cpu()
     if "+avx512f" in features:
         return _Blocking(8, {4: (6, 4, 2, 1), 2: (1,), 1: (8, 2, 1)}, ((4, 2, 1), (6, 4, 2, 1)))
     if "+avx" in features:

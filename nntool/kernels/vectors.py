@@ -4,11 +4,12 @@ import operator
 from typing import Any
 
 from llvmlite import ir
-from numba.core import cgutils, types
+from numba import types
 from numba.extending import lower_builtin, lower_cast, models, register_model, type_callable
 
 from nntool.kernels.codes import LANES
 from nntool.kernels.memory import DOUBLE, WORD, pointer, primitive
+from nntool.runtime.internals import cgutils
 
 _DOUBLES, _WORDS = ir.VectorType(DOUBLE, LANES), ir.VectorType(WORD, LANES)
 

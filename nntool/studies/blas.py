@@ -1,4 +1,7 @@
-"""Holding BLAS to one thread, safely when several Python threads do so at once."""
+"""Holding BLAS to one thread, safely when several Python threads do so at once.
+
+Apple's Accelerate offers threadpoolctl no limit, so it keeps its own threads.
+"""
 
 import threading
 from collections.abc import Iterator

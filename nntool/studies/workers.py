@@ -10,7 +10,7 @@ import signal
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from functools import partial
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Any
 
 from nntool.kernels.crew import THREADS
@@ -103,7 +103,10 @@ def _run_on(
 
     def collect(most_left: int) -> Iterator[Run]:
         while len(pending) > most_left or not ended.empty():
-            future = ended.get()
+            try:
+                future = ended.get(timeout=0.05)  # on Windows, Ctrl-C cannot end a wait
+            except Empty:
+                continue
             yield from _runs_of(future, pending.pop(future))
 
     for start in range(0, len(jobs), batch):

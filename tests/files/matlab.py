@@ -5,8 +5,10 @@ import warnings
 from functools import cache, reduce
 
 import numpy as np
+import pytest
 
 import nntool as nn
+from nntool.files.mat.variables import has_matio
 
 
 @cache
@@ -16,6 +18,8 @@ def manifest(shared):
 
 @cache
 def workspace(shared, name):
+    if not has_matio():
+        pytest.skip("several of MATLAB's files need mat-io")
     with warnings.catch_warnings(action="ignore"):
         variables = nn.load(shared / "matlab" / name)
     data = manifest(shared)[name].get("data_file")

@@ -6,16 +6,16 @@ import pytest
 
 import nntool as nn
 from nntool.files.mat.reader import Unreadable
+from nntool.files.mat.variables import import_matio
 from nntool.record import Record
 from tests.files.kinds import contents
 from tests.files.matlab import arguments, cases, manifest, value, workspace
 
-matio = pytest.importorskip("matio")
-pytestmark = pytest.mark.filterwarnings("ignore:mat_to_duration")
+pytestmark = [pytest.mark.usefixtures("matio"), pytest.mark.filterwarnings("ignore:mat_to_duration")]
 
 
 def raw(shared, name, variable):
-    return matio.load_from_mat(shared / "matlab" / name, variable_names=[variable])[variable]
+    return import_matio().load_from_mat(shared / "matlab" / name, variable_names=[variable])[variable]
 
 
 def test_every_file_loads_with_its_networks(shared):

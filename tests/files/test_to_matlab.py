@@ -7,11 +7,11 @@ from scipy.io import loadmat, savemat
 
 import nntool as nn
 from nntool import load, save
+from nntool.files.mat.raw import is_bare_struct
 from nntool.params import Struct
 from tests.files.kinds import KINDS, T, X, build
 from tests.files.matlab import manifest, workspace
 
-matio = pytest.importorskip("matio")
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 
@@ -83,7 +83,7 @@ def differences(ours, theirs, where):
         yield where
 
 
-def test_the_object_is_matlabs_field_by_field(shared, tmp_path):
+def test_the_object_is_matlabs_field_by_field(shared, matio, tmp_path):
     found = {}
     for name, entry in manifest(shared).items():
         if entry.get("network_version") == "8" and "." not in (variable := entry["net"]):
@@ -96,7 +96,7 @@ def test_the_object_is_matlabs_field_by_field(shared, tmp_path):
     assert {name: places for name, places in found.items() if places} == IRREGULAR
 
 
-def test_the_record_is_matlabs_field_by_field(shared, tmp_path):
+def test_the_record_is_matlabs_field_by_field(shared, matio, tmp_path):
     name = "feedforward_lm_01.mat"
     save(tmp_path / name, tr=workspace(shared, name)["tr"])
     ours, theirs = (matio.load_from_mat(folder / name)["tr"] for folder in (tmp_path, shared / "matlab"))
@@ -176,25 +176,28 @@ def test_other_shapes_of_matlab_data(tmp_path):
     np.testing.assert_array_equal(found["eye"], np.eye(2))
 
 
-def test_a_variable_that_mat_io_cannot_decode_does_not_stop_the_others(tmp_path):
-    savemat(tmp_path / "lab.mat", {"before": 1.0, "text": "größe", "after": 2.0})  # SciPy's UTF-8 defeats it
-    with pytest.warns(UserWarning, match="text could not be read: mat-io reports"):
-        found = load(tmp_path / "lab.mat")
-    assert (found["before"], found["after"]) == (1, 2)
+def _writable(raw):
+    """Return what loadmat gave, with its structs of no fields in the form that savemat takes."""
+    if is_bare_struct(raw := np.asanyarray(raw)):
+        return {}
+    for cells in [raw] if raw.dtype == object else [raw[name] for name in raw.dtype.names or ()]:
+        for index, item in np.ndenumerate(cells):
+            cells[index] = _writable(item)
+    return raw
 
 
 def with_field(folder, field, value):
     """Write a file whose network has one field, such as layers.transferFcn, changed in the first part."""
     path, (net, _) = folder / "lab.mat", build("feedforwardnet")
     save(path, net=net, x=X)
-    saved = matio.load_from_mat(path)
+    saved = loadmat(path, mat_dtype=True)
     *parts, name = field.split(".")
     owner = saved["net"]
     for part in parts:
         owner = owner[0, 0][part]
         owner = owner if owner.dtype.names else owner[0, 0]
     owner[name][0, 0] = np.array([value]) if isinstance(value, str) else value
-    matio.save_to_mat(path, saved, version="v7")
+    savemat(path, {"net": _writable(saved["net"]), "x": X})
     return path, net
 
 
@@ -203,7 +206,7 @@ def with_field(folder, field, value):
     [
         ("layers.transferFcn", "mytransfer", r"net\.layers\[0\]\.transferFcn .*'mytransfer'"),
         ("inputWeights.weightFcn", "convwf", r"net\.inputWeights\[0, 0\]\.weightFcn .*'convwf'"),
-        ("inputs.processFcns", np.array([[np.array(["removerows"])]], object), "removerows"),
+        ("inputs.processFcns", np.array([["removerows"]], object), "removerows"),
         ("layers.transferParam", np.array([[(np.ones((1, 1)),)]], [("alpha", object)]), "'tansig' alpha"),
     ],
 )

@@ -1,6 +1,7 @@
 """Sound files in MATLAB's rarer forms load whole, and nothing in a network is skipped."""
 
 import struct
+import warnings
 import zlib
 
 import numpy as np
@@ -37,7 +38,7 @@ def ports(fields):
     return fields["inputs"][0][0], fields["outputs"][0][-1]
 
 
-def test_every_saved_run_loads(shared):
+def test_every_saved_run_loads(shared, matio):
     paths = sorted((shared / "matlab" / "runs").glob("*.mat"))
     assert paths
     for path in paths:
@@ -48,7 +49,8 @@ def test_every_saved_run_loads(shared):
 
 
 def test_matlabs_unterminated_file_gives_its_outputs(shared):
-    saved = nn.load(shared / "matlab" / "runs" / "unterminated_zlib_01.mat")
+    with warnings.catch_warnings(action="ignore"):  # its training parameters need mat-io
+        saved = nn.load(shared / "matlab" / "runs" / "unterminated_zlib_01.mat")
     np.testing.assert_allclose(saved["net"](saved["inputAll"].T), saved["outputs"], rtol=0, atol=1e-12)
 
 

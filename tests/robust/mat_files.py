@@ -4,10 +4,13 @@ import struct
 import zlib
 
 import h5py
-import matio
 import numpy as np
 import scipy.io
 import scipy.sparse
+
+from nntool.files.mat.variables import import_matio
+
+matio = import_matio()
 
 HEADER = b"MATLAB 5.0 MAT-file".ljust(116) + bytes(8) + b"\0\1IM"
 CELL, STRUCT, TEXT, DOUBLE = 1, 2, 4, 6

@@ -6,19 +6,19 @@ import sys
 import warnings
 from pathlib import Path
 
-import h5py
 import numpy as np
 import pytest
 
 import nntool as nn
 from tests.files.test_safety import damaged, header, rewrite
-from tests.robust import mat_files
 from tests.robust.common import apart, may_refuse
 
 pytestmark = [
     pytest.mark.slow,
     pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and RLIMIT_AS"),
 ]
+h5py = pytest.importorskip("h5py")
+mat_files = pytest.importorskip("tests.robust.mat_files")  # it needs mat-io
 ROOM = 100_000_000  # bytes
 
 
@@ -61,6 +61,7 @@ PAST_THE_LIMITS = [
     ("size must be at most 10,000,000", lambda: setattr(nn.feedforwardnet(2).input, "size", 10**9)),
     ("delay must be at most 10,000,000", lambda: nn.layrecnet([10_000_001], 2)),
     ("delay must be at most 10,000,000", lambda: nn.adddelay(nn.timedelaynet([1], 2), 10**30)),
+    ("at most 250,000,000 weights", lambda: nn.newhop(np.ones((16_384, 2)))),
     ("at most 250,000,000 weights", lambda: nn.feedforwardnet([16_000, 16_000])),
     ("at most 250,000,000 weights", lambda: train_on_400_megabytes("trainscg", 3_000_000)),
 ]

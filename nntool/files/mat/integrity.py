@@ -1,13 +1,11 @@
-"""Tests of what a MAT file declares against what it holds, so that mat-io meets no such damage."""
+"""Tests of what a MAT file declares against what it holds, so that its reader meets no such damage."""
 
 import mmap
 import os
 import struct
 from typing import Any, BinaryIO
 
-from nntool.extras import require
 from nntool.files.mat.raw import check_hollow
-from nntool.files.mat.version5 import check_version5
 
 _ORDERS = {b"IM": "<", b"MI": ">"}
 _WIDTHS_4 = (8, 4, 4, 2, 2, 1)  # by the tens of a version 4 variable's type
@@ -16,22 +14,19 @@ _HEAP = b"GCOL\1"
 _ELSEWHERE = "{} refers to data elsewhere, which MATLAB's files never do."
 
 
-def check_integrity(file: BinaryIO) -> None:
-    """Raise a ValueError if a file is cut short, fails a checksum, or declares sizes that it cannot hold."""
-    header, length = file.read(128), os.fstat(file.fileno()).st_size
+def version_of(file: BinaryIO) -> tuple[float, str]:
+    """Return 4, 5 or 7.3, and the byte order. Versions 6 and 7 are laid out as 5 is."""
+    header = file.read(128)
     if 0 in header[:4]:
-        _check_version4(file, "<" if header[2:4] == bytes(2) else ">", length)
-    elif (order := _ORDERS.get(header[126:])) is None:
+        return 4, "<" if header[2:4] == bytes(2) else ">"
+    if (order := _ORDERS.get(header[126:])) is None:
         raise ValueError("it is not a MAT file, or its header is damaged.")
-    elif struct.unpack(f"{order}H", header[124:126])[0] >> 8 == 1:
-        check_version5(file, order, length)
-    else:
-        _check_heaps(file)
-        _check_hdf5(file.name, length)
+    return 5 if struct.unpack(f"{order}H", header[124:126])[0] >> 8 == 1 else 7.3, order
 
 
-def _check_version4(file: BinaryIO, order: str, length: int) -> None:
-    end = 0
+def check_version4(file: BinaryIO, order: str) -> None:
+    """Raise a ValueError if a file is cut short."""
+    end, length = 0, os.fstat(file.fileno()).st_size
     while end < length:
         file.seek(end)
         kind, rows, columns, imaginary, name = struct.unpack(f"{order}5I", file.read(20))
@@ -55,9 +50,13 @@ def _check_heaps(file: BinaryIO) -> None:
                 place += step
 
 
-def _check_hdf5(path: str, length: int) -> None:
-    h5py = require("h5py", "files")
-    with h5py.File(path, "r") as file:
+def check_hdf5(source: BinaryIO) -> None:
+    """Raise a ValueError if a version 7.3 file declares sizes that it cannot hold, or refers to others."""
+    import h5py  # it comes with mat-io
+
+    _check_heaps(source)
+    length = os.fstat(source.fileno()).st_size
+    with h5py.File(source.name, "r") as file:
         links: dict[str, Any] = {}
         file.visititems_links(links.__setitem__)  # an error in this callback would come out garbled
         for name, link in links.items():

@@ -1,4 +1,4 @@
-"""Taking apart the values that mat-io returns, in which everything is an array of two or more dimensions."""
+"""Taking apart what SciPy and mat-io return, in which everything is an array of two or more axes."""
 
 from collections.abc import Callable
 from math import prod
@@ -15,6 +15,10 @@ Convert = Callable[[Any, str], Any]  # takes a raw value and its name to the val
 POSITION_FIELDS = ("trainInd", "valInd", "testInd", "keep", "remove", "known", "unknown")
 MOST_DENSE = 100_000_000  # elements of a sparse matrix, which is made full
 MOST_HOLLOW = 1_000_000  # places in a cell array, struct or text that has no content to back its size
+NEEDS_MATIO = (
+    "needs mat-io. The extra 'files' brings that under Python 3.11 to 3.13, except on Intel Macs and on ARM "
+    "outside macOS. With a C compiler, run: python -m pip install mat-io."
+)
 
 
 def check_hollow(shape: tuple[int, ...]) -> None:
@@ -26,8 +30,24 @@ def is_empty(raw: Any) -> bool:
     return raw is None or type(raw).__name__ == "MatlabCanonicalEmpty" or 0 in getattr(raw, "shape", ())
 
 
+def _is_undecoded(raw: Any) -> bool:
+    """Tell whether a value is SciPy's reference to a classdef object, whose contents it does not read."""
+    return type(raw).__name__ == "MatlabOpaque" and isinstance(raw, np.ndarray)
+
+
+def class_of(raw: Any) -> str | None:
+    """Return an object's class, and None for any other value."""
+    return np.array(raw.item(0)[-2], str).item() if _is_undecoded(raw) else getattr(raw, "classname", None)
+
+
+def check_decoded(raw: Any) -> None:
+    if _is_undecoded(raw):
+        raise ValueError(f"an object of MATLAB's class {class_of(raw)} {NEEDS_MATIO}")
+
+
 def fields(raw: Any) -> Fields:
     """Return the raw fields of one struct or object."""
+    check_decoded(raw)
     if hasattr(raw, "properties"):
         held = raw.properties or {}
     elif is_empty(raw) or is_bare_struct(raw):
@@ -58,6 +78,7 @@ def entries(raw: Any) -> list[Any]:
 
 
 def text(raw: Any) -> str:
+    check_decoded(raw)
     return "" if is_empty(raw) else str(raw.item())
 
 
@@ -67,9 +88,10 @@ def dense(raw: Any) -> Any:
     if prod(raw.shape) > MOST_DENSE:
         raise ValueError(f"a sparse matrix of {raw.shape} has over {MOST_DENSE:,} elements when made full.")
     # SciPy would write wherever a damaged index points, and its own check passes a matrix that ends at 0.
-    if (raw.indptr[1:] < raw.indptr[:-1]).any():
-        raise ValueError("a sparse matrix's columns are damaged.")
-    raw.check_format()
+    if raw.format == "csc":  # version 4 gives coordinates, which were checked
+        if (raw.indptr[1:] < raw.indptr[:-1]).any():
+            raise ValueError("a sparse matrix's columns are damaged.")
+        raw.check_format()
     return raw.toarray()
 
 

@@ -1,20 +1,18 @@
 """A MATLAB workspace as Python values."""
 
-import warnings
 from collections.abc import Mapping
 from typing import Any, NoReturn
 
 import numpy as np
 
 from nntool.data.sequences import Cell
-from nntool.extras import require
 from nntool.files.atomic import PathLike
 from nntool.files.container import explained
-from nntool.files.mat.integrity import check_integrity
 from nntool.files.mat.networks import NetworkReader
 from nntool.files.mat.processing import process_of, read_settings
-from nntool.files.mat.raw import Fields, dense, fields, is_empty
+from nntool.files.mat.raw import Fields, check_decoded, class_of, dense, fields, is_bare_struct, is_empty
 from nntool.files.mat.records import is_record, read_params, read_record
+from nntool.files.mat.variables import read_variables
 from nntool.files.rebuilding import rebuild
 from nntool.networks.model import Network
 from nntool.params import Struct
@@ -34,28 +32,13 @@ class Unreadable(ValueError):
 
 def read_mat(path: PathLike) -> tuple[dict[str, Any], dict[str, list[str]]]:
     """Return a file's variables, and for each a sentence on every part that could not be read."""
-    matio = require("matio", "files")
-    with open(path, "rb") as file, explained(path), warnings.catch_warnings():
-        check_integrity(file)
-        warnings.simplefilter("ignore")  # they concern objects that are skipped or reported below
-        try:
-            saved = matio.load_from_mat(path, spmatrix=False)
-        except Exception:  # one variable that mat-io cannot decode fails the whole call
-            saved = {name: _read_alone(matio, path, name) for name in matio.whosmat(path)}
-            if all(isinstance(raw, str) for raw in saved.values()):
-                raise
+    with open(path, "rb") as file, explained(path):
+        saved = read_variables(file)
         if not saved:
             raise ValueError("it holds no variables.")
-    readers = {name: _Reader() for name in saved if not name.startswith("__")}
+    readers = {name: _Reader() for name in saved}
     variables = {name: reader.convert(saved[name], name) for name, reader in readers.items()}
     return variables, {name: reader.faults for name, reader in readers.items()}
-
-
-def _read_alone(matio: Any, path: PathLike, name: str) -> Any:
-    try:
-        return matio.load_from_mat(path, variable_names=[name], spmatrix=False)[name]
-    except Exception as error:
-        return f"mat-io reports {type(error).__name__}: {error}."
 
 
 class _Reader:
@@ -73,7 +56,7 @@ class _Reader:
             return Unreadable(self.faults[-1])
 
     def _convert(self, raw: Any, where: str) -> Any:
-        kind, classname = type(raw).__name__, getattr(raw, "classname", None)
+        kind, classname = type(raw).__name__, class_of(raw)
         if isinstance(raw, str):  # the report of a fault; MATLAB's text comes as arrays
             raise ValueError(raw)
         if isinstance(raw, Mapping):
@@ -88,9 +71,10 @@ class _Reader:
             raise ValueError(
                 "it is an Autoencoder, which nntool does not have. In MATLAB, save network(autoenc) instead."
             )
+        check_decoded(raw)
         if classname or kind == "MatlabFunction":
             raise ValueError(f"it is of MATLAB's class {classname or 'function_handle'}.")
-        if kind == "EmptyMatStruct":
+        if kind == "EmptyMatStruct" or is_bare_struct(raw):
             return Struct()
         if kind == "MatlabCanonicalEmpty" or hasattr(raw, "toarray"):
             return dense(raw)

@@ -4,7 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from nntool.files.mat.raw import POSITION_FIELDS, Convert, Fields, entries, fields, matrix, positions, text
+from nntool.files.mat.raw import (
+    POSITION_FIELDS,
+    Convert,
+    Fields,
+    class_of,
+    entries,
+    fields,
+    matrix,
+    positions,
+    text,
+)
 from nntool.params import Struct
 from nntool.record import Record
 
@@ -21,7 +31,7 @@ def is_record(saved: Fields) -> bool:
 def read_params(raw: Any, where: str, convert: Convert) -> dict[str, Any]:
     params: dict[str, Any] = {}
     for name, value in fields(raw).items():
-        if name == "showWindow" and hasattr(value, "properties"):  # the apps leave their window here
+        if name == "showWindow" and class_of(value):  # the apps leave their window here
             params[name] = True
         else:
             params[name] = (positions if name in POSITION_FIELDS else convert)(value, f"{where}.{name}")

@@ -1,32 +1,43 @@
 """A walk through a version 5 file that holds every declared size and type to the bytes behind it.
 
-It visits the elements in the order of mat-io's compiled reader, which trusts them, and allocates nothing.
+It visits the elements in the order of SciPy's and mat-io's compiled readers, which trust them,
+and allocates nothing.
 """
 
+import os
 import struct
 import zlib
 from collections.abc import Iterator
 from math import prod
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from nntool.files.mat.raw import check_hollow
 
-_HEADER = 128
-_ARRAY, _COMPRESSED = 14, 15
+HEADER = 128
+ARRAY, COMPRESSED = 14, 15
 _WIDTHS = {1: 1, 2: 1, 3: 2, 4: 2, 5: 4, 6: 4, 7: 4, 9: 8, 12: 8, 13: 8, 16: 1, 17: 2, 18: 4}  # by data type
-_CELL, _STRUCT, _OBJECT, _TEXT, _SPARSE, _FUNCTION, _OPAQUE = 1, 2, 3, 4, 5, 16, 17
+CELL, STRUCT, OBJECT, TEXT, _SPARSE, _FUNCTION, _OPAQUE = 1, 2, 3, 4, 5, 16, 17
 _NUMBERS = range(6, 16)
-_COMPLEX = 1 << 11
+COMPLEX = 1 << 11
 _CHUNK = 1 << 14  # inflates to 16 MB at most
 _BUFFER, _FLUSH = 8192, b"\0\0\xff\xff"
 _DEEPEST = 200  # arrays within arrays; the reader would run out of stack
-_MOST_AXES = 32
+_MOST_AXES, _LONGEST_NAME = 32, 2048
 
 
-def check_version5(file: BinaryIO, order: str, length: int) -> None:
+class Variable(NamedTuple):
+    name: str
+    start: int
+    size: int  # in bytes
+    has_objects: bool  # of classdef classes, whose contents lie at the end of the file
+    has_complex: bool
+
+
+def list_variables(file: BinaryIO, order: str) -> list[Variable]:
     """Raise a ValueError if a variable is cut short, fails its checksum or declares what it does not hold."""
-    file.seek(_HEADER - 12)
-    (objects_at,), start = struct.unpack(f"{order}Q", file.read(8)), _HEADER
+    length, variables = os.fstat(file.fileno()).st_size, []
+    file.seek(HEADER - 12)
+    (objects_at,), start = struct.unpack(f"{order}Q", file.read(8)), HEADER
     starts = [0, int.from_bytes(b" " * 8)]  # the two ways to say that there are no objects
     while start < length:
         file.seek(start)
@@ -34,18 +45,21 @@ def check_version5(file: BinaryIO, order: str, length: int) -> None:
         end = start + 8 + size
         if end > length:
             raise ValueError(f"it is cut short or damaged: it declares {end} bytes, and has {length}.")
-        file.seek(start + 8 * (kind == _COMPRESSED))
+        file.seek(start + 8 * (kind == COMPRESSED))
         chunks = iter(lambda end=end: file.read(min(_CHUNK, end - file.tell())), b"")  # type: ignore[misc]
-        walk = _Walk(_inflated(chunks) if kind == _COMPRESSED else chunks, order)
+        walk = _Walk(_inflated(chunks) if kind == COMPRESSED else chunks, order)
         try:
             walk.array(holds_objects=start == objects_at)
             walk.finish()
         except ValueError as error:
             raise ValueError(f"it is damaged before byte {end}: {error}") from None
+        if walk.name:  # the objects' contents have none
+            variables.append(Variable(walk.name, start, end - start, walk.has_objects, walk.has_complex))
         starts.append(start)
         start = end
     if objects_at not in starts:
         raise ValueError(f"it is cut short or damaged: no variable starts at byte {objects_at}.")
+    return variables
 
 
 def _inflated(chunks: Iterator[bytes]) -> Iterator[bytes]:
@@ -64,10 +78,11 @@ class _Walk:
     def __init__(self, chunks: Iterator[bytes], order: str) -> None:
         self._chunks, self._order = chunks, order
         self._chunk, self._start, self._place = b"", 0, 0  # the last two count from the variable's start
+        self.name, self.has_objects, self.has_complex = "", False, False
 
     def array(self, depth: int = 0, holds_objects: bool = False) -> None:
         kind, size = self._words(2)
-        if kind != _ARRAY:
+        if kind != ARRAY:
             raise ValueError(f"expected an array, got an element of type {kind}.")
         if depth > _DEEPEST:
             raise ValueError(f"arrays lie over {_DEEPEST} deep within each other.")
@@ -75,10 +90,16 @@ class _Walk:
             return
         end = self._place + size
         flags = self._words(4)[2]
-        kind, parts = flags & 0xFF, 2 if flags & _COMPLEX else 1
+        kind, parts = flags & 0xFF, 2 if flags & COMPLEX else 1
         shape = () if kind == _OPAQUE else self._integers()
-        for _ in range({_OBJECT: 2, _OPAQUE: 3}.get(kind, 1)):  # the names of the array and of its class
+        if depth:
             self._values()
+        else:
+            self.name = self._name()
+        for _ in range({OBJECT: 1, _OPAQUE: 2}.get(kind, 0)):  # the names of its class
+            self._values()
+        self.has_objects |= kind == _OPAQUE
+        self.has_complex |= parts == 2
         children = 0
         if holds_objects:  # its bytes are a short header and one more array
             self._place += 16
@@ -90,12 +111,12 @@ class _Walk:
         elif kind == _SPARSE:
             for _ in range(2 + parts):
                 self._values()
-        elif kind in (_TEXT, _FUNCTION):
+        elif kind in (TEXT, _FUNCTION):
             children = kind == _FUNCTION and self._place < end
-            if not (children or (kind == _TEXT and self._values())):
+            if not (children or (kind == TEXT and self._values())):
                 check_hollow(shape)
-        elif kind in (_CELL, _STRUCT, _OBJECT, _OPAQUE):
-            children = prod(shape) * (self._fields() if kind in (_STRUCT, _OBJECT) else 1)
+        elif kind in (CELL, STRUCT, OBJECT, _OPAQUE):
+            children = prod(shape) * (self._fields() if kind in (STRUCT, OBJECT) else 1)
             if not children:
                 check_hollow(shape)
             elif 8 * children > size:
@@ -121,6 +142,12 @@ class _Walk:
         if size > 4 * _MOST_AXES:
             raise ValueError(f"an array declares {size // 4} axes.")
         return self._words(room // 4)[: size // 4]
+
+    def _name(self) -> str:
+        _, size, room = self._tag()
+        if size > _LONGEST_NAME:
+            raise ValueError(f"a variable's name declares {size} letters.")
+        return struct.pack(f"{self._order}{room // 4}I", *self._words(room // 4))[:size].decode("latin1")
 
     def _values(self) -> int:
         """Pass over an element, and return how many values it holds."""

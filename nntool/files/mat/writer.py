@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from nntool.data.sequences import Cell, as_signals
-from nntool.extras import require
 from nntool.files.atomic import replacing
 from nntool.files.encoding import check_depth, is_array, refusal
+from nntool.files.mat.elements import MOST_BYTES, Instance, write_variables
 from nntool.files.mat.objects import Table, from_one, network_fields
 from nntool.files.mat.processing import process_of
 from nntool.files.mat.reader import read_mat
@@ -20,16 +20,14 @@ from nntool.record import Record
 
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,62}")
 _TYPES = "?bBhHiIlLqQfdFD"  # NumPy's codes for the types that MATLAB has
-_MOST_BYTES = 2**31
 _EXACT = 2**53  # a double holds every whole number up to here
 
 
 def write_mat(path: Path, variables: dict[str, Any]) -> None:
-    matio = require("matio", "files")
     converted = _struct(variables, "", 0)
     _check_replaceable(path)
     with replacing(path) as file:
-        matio.save_to_mat(file.name, converted, version="v7", oned_as="row")
+        write_variables(file, converted)
 
 
 def _check_replaceable(path: Path) -> None:
@@ -38,7 +36,7 @@ def _check_replaceable(path: Path) -> None:
         return
     try:
         faults = [fault for notes in read_mat(path)[1].values() for fault in notes]
-    except ValueError as error:
+    except (ValueError, ModuleNotFoundError) as error:
         faults = [str(error)]
     if faults:
         raise FileExistsError(
@@ -51,26 +49,26 @@ def _convert(value: Any, where: str, depth: int) -> Any:
     check_depth(depth, where)
     if value is None:
         return np.empty((0, 0))
-    if isinstance(value, str | bool | float | complex):
+    if isinstance(value, str):
         return value
+    if isinstance(value, bool | float | complex):
+        return np.array([[value]])
     if isinstance(value, int):
         if abs(value) > _EXACT:
             raise ValueError(f"Cannot save {where} for MATLAB: a double would round it. Use numpy.int64.")
-        return float(value)
+        return np.array([[value]], float)
     if is_array(value) and value.dtype.char in _TYPES:
-        if value.nbytes >= _MOST_BYTES:
+        if value.nbytes >= MOST_BYTES:
             raise ValueError(f"Cannot save {where} for MATLAB: it takes 2 GiB or more. Save to .npz.")
         return np.atleast_2d(np.asarray(value, value.dtype.newbyteorder("=")))
     if is_array(value) and value.dtype.kind == "U":
         return _convert(value.tolist(), where, depth + 1)
     if isinstance(value, Network):
-        return _network(value, where, depth)
+        return Instance("network", _struct(network_fields(value, where), f"{where}.", depth))
     if isinstance(value, Cell):
         return _sequence(value)
     if isinstance(value, Record):
         return _struct(_record_fields(value), f"{where}.", depth)
-    if isinstance(value, Struct | dict) and not value:
-        return _empty_struct()
     if isinstance(value, Struct | dict):
         return _struct(_settings_fields(value) if process_of(value.keys()) else value, f"{where}.", depth)
     if isinstance(value, Table):
@@ -101,13 +99,6 @@ def _struct(fields: Any, prefix: str, depth: int) -> dict[str, Any]:
     return {name: _convert(value, prefix + name, depth + 1) for name, value in fields.items()}
 
 
-def _empty_struct() -> Any:
-    """Return a 1 x 1 struct with no fields. From an empty dict, mat-io would write one of 0 x 0."""
-    from matio.utils.matclass import EmptyMatStruct
-
-    return EmptyMatStruct(np.empty((1, 1), object))
-
-
 def _cell(rows: Any, shape: tuple[int, int], where: str, depth: int) -> Any:
     cell = np.empty(shape, object)
     for i, j in np.ndindex(shape):
@@ -120,16 +111,6 @@ def _sequence(sequence: Cell) -> Any:
     for i, step in np.ndindex(cell.shape):
         cell[i, step] = sequence.signals[i][:, step]
     return cell
-
-
-def _network(net: Network, where: str, depth: int) -> Any:
-    from matio.utils.matclass import MatlabObject
-
-    fields = _struct(network_fields(net, where), f"{where}.", depth)
-    packed = np.empty((1, 1), [(name, object) for name in fields])
-    for name, value in fields.items():
-        packed[name][0, 0] = value
-    return MatlabObject(packed, "network")
 
 
 def _settings_fields(settings: Any) -> dict[str, Any]:

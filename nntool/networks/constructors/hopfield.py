@@ -36,6 +36,10 @@ def newhop(T: Any) -> Network:
         got = f"the value {t[np.abs(t) != 1][0]:g}" if t.size else f"an empty {shape_text(t)} matrix"
         raise ValueError(f"Expected patterns of 1 and -1, got {got}. For 0 and 1, pass 2 * T - 1.")
     size, last = len(t), t[:, -1:]
+    weights = {Key("LW", 0, 0): Weight(delays=(1,)), Key("b", 0): Weight()}
+    layer = Layer(dimensions=(size,), transfer_fcn="satlins")
+    spec = Spec((), (layer,), {0: Port("Output", size=size)}, weights)
+    _ = spec.layout  # it refuses too many weights, before any are computed
     axes, lengths, _ = np.linalg.svd(t - last, full_matrices=False)
     span = axes[:, lengths > max(t.shape) * np.finfo(float).eps * lengths[0]]
     # A state grows along the flat that holds the patterns, and decays towards it.
@@ -46,6 +50,4 @@ def newhop(T: Any) -> Network:
         Key("LW", 0, 0): math.exp(_TIME_STEP) * along + kept * across,
         Key("b", 0): (1 + _DECAY) * (1 - kept) / _DECAY * across @ last,
     }
-    weights = {Key("LW", 0, 0): Weight(delays=(1,)), Key("b", 0): Weight()}
-    layer = Layer(dimensions=(size,), transfer_fcn="satlins")
-    return designed(Spec((), (layer,), {0: Port("Output", size=size)}, weights), "Hopfield Network", values)
+    return designed(spec, "Hopfield Network", values)

@@ -1,0 +1,1 @@
+"""What ties nntool to the versions of its compiler."""
