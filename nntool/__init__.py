@@ -8,6 +8,7 @@ from nntool.files import *
 from nntool.networks import *
 from nntool.plots import *
 from nntool.studies import *
+from nntool.tables import *
 from nntool.training import *
 
 __version__ = "0.2.0.dev0"

@@ -28,7 +28,7 @@ FLOORS = [
     {"kernels"},
     {"objective", "params"},
     {"data"},
-    {"datasets", "record"},
+    {"datasets", "record", "tables"},
     {"engine", "optim"},
     {"networks"},
     {"plots", "files"},

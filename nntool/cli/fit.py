@@ -1,7 +1,9 @@
 """Train a network on a spreadsheet, and write the network, a report and a script that repeats the run."""
 
+import re
 import secrets
 import shlex
+import sys
 import warnings
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -14,13 +16,13 @@ from nntool.cli.report import report
 from nntool.cli.run import Run
 from nntool.cli.scores import Part, Rows, beats_guessing, classification_scores, regression_scores
 from nntool.files.atomic import write_whole
-from nntool.files.tables.encoding import Columns, encode
-from nntool.files.tables.grid import quoted
-from nntool.files.tables.table import Table, listing, read_table
 from nntool.files.workspace import save
 from nntool.objective import Array
 from nntool.optim.table import TRAINERS
 from nntool.params import one_of
+from nntool.tables.cells import quoted
+from nntool.tables.samples import Columns, encode
+from nntool.tables.table import DataTable, listing, read_table
 
 OUTPUTS = "net.npz", "report.html", "repeat.py"
 FEWEST_ROWS = 10
@@ -65,7 +67,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     options = reading_options(arguments)
-    table = read_table(arguments.file, options)
+    table = read_table(arguments.file, options, verbatim=True)
     folder = arguments.out or Path(f"{arguments.file.stem}-fit")
     net_path, report_path, script_path = paths = [folder / name for name in OUTPUTS]
     check_free(paths, [arguments.file], arguments.force)
@@ -98,10 +100,21 @@ def run(arguments: Namespace) -> None:
     save(net_path, net=net, tr=tr)
     write_whole(report_path, page.encode())
     write_whole(script_path, script.encode())
-    print(f"Wrote {', '.join(map(str, paths))}.\nNext: nntool predict {shlex.quote(str(net_path))} FILE")
+    print(f"Wrote {', '.join(map(str, paths))}.\nNext: nntool predict {_argument(str(net_path))} FILE")
 
 
-def _recipe(table: Table, arguments: Namespace) -> tuple[Recipe, list[str]]:
+def _argument(path: str) -> str:
+    """Write a path so that the user's shell passes it on as it is."""
+    path = f"./{path}" if path.startswith("-") else path
+    if sys.platform != "win32":
+        return shlex.quote(path)
+    # Only double quotes serve both cmd and PowerShell. Within them, cmd expands %x% and PowerShell $x.
+    if re.search(r"%.*%|[$`\u201c-\u201e]", path):
+        return "NET"
+    return path if re.fullmatch(r"[\w.:\\/-]+", path) else f'"{path}"'
+
+
+def _recipe(table: DataTable, arguments: Namespace) -> tuple[Recipe, list[str]]:
     """Choose the task and the columns, and say what was chosen."""
     target = position(table, arguments.target)
     named, ignored, literal = (
@@ -130,7 +143,7 @@ def _recipe(table: Table, arguments: Namespace) -> tuple[Recipe, list[str]]:
     return Recipe(inputs, table.names[target], classes, table.names, table.has_header), remarks + table.notes
 
 
-def _label_remarks(table: Table, inputs: Columns) -> list[str]:
+def _label_remarks(table: DataTable, inputs: Columns) -> list[str]:
     labelled = {name: labels for name, labels in inputs.items() if labels}
     counts = ", ".join(f"{quoted(name)} ({len(labels)})" for name, labels in labelled.items())
     remarks = [f"Taken as labels, with an input for each: {counts}."] if labelled else []
@@ -143,7 +156,7 @@ def _label_remarks(table: Table, inputs: Columns) -> list[str]:
     return remarks
 
 
-def _samples(table: Table, recipe: Recipe, fill_missing: bool) -> tuple[Array, Array, list[str]]:
+def _samples(table: DataTable, recipe: Recipe, fill_missing: bool) -> tuple[Array, Array, list[str]]:
     """Return the usable rows as inputs and targets, and say which are not."""
     x, t = encode(table, recipe.inputs), encode(table, recipe.targets)
     no_target = np.isnan(t).any(0)
@@ -151,7 +164,7 @@ def _samples(table: Table, recipe: Recipe, fill_missing: bool) -> tuple[Array, A
     remarks = []
     if no_target.any():
         remarks.append(f"Left out {table.count(no_target)} without a target.")
-        written = set(table.body.text[no_target, table.names.index(recipe.target)]) - {""}
+        written = set(table.body.text(no_target, table.names.index(recipe.target))) - {""}
         if recipe.classes and written:
             remarks[0] += f" To take {listing(sorted(written))} as a class, name the target after --labels."
     if no_input.any():

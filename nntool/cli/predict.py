@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
@@ -13,15 +12,15 @@ import numpy as np
 from nntool.cli.reading import add_reading_arguments, check_free, reading_options
 from nntool.cli.recipe import Recipe
 from nntool.files.atomic import write_whole
-from nntool.files.tables.encoding import encode
-from nntool.files.tables.grid import WORKBOOKS, quoted
-from nntool.files.tables.numerals import NUMBER, spell
-from nntool.files.tables.table import Table, read_table, unique_names
 from nntool.files.workspace import load
 from nntool.networks.model import Network
 from nntool.objective import Array
-
-_FORMULA_STARTS = tuple("=+-@")
+from nntool.tables.cells import quoted
+from nntool.tables.numerals import NUMBER, spell
+from nntool.tables.opening import WORKBOOKS
+from nntool.tables.samples import encode
+from nntool.tables.table import DataTable, read_table, unique_names
+from nntool.tables.writing import as_text
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -38,7 +37,7 @@ def run(arguments: Namespace) -> None:
         raise ValueError(f"The predictions are CSV, but {arguments.out} names a workbook. End --out in .csv.")
     net = _fitted_network(arguments.net)
     recipe = Recipe.of(net)
-    table = read_table(arguments.file, reading_options(arguments))
+    table = read_table(arguments.file, reading_options(arguments), verbatim=True)
     check_free([arguments.out] if arguments.out else [], [arguments.net, arguments.file], arguments.force)
     if not table.has_header and not recipe.has_header:
         table = _named_by_position(table, recipe)
@@ -66,7 +65,7 @@ def _fitted_network(path: Path) -> Network:
     return net
 
 
-def _named_by_position(table: Table, recipe: Recipe) -> Table:
+def _named_by_position(table: DataTable, recipe: Recipe) -> DataTable:
     """Without names, a file has the columns of the one that was fitted, with or without the target."""
     count = len(recipe.names)
     if len(table.names) == count:
@@ -82,7 +81,7 @@ def _named_by_position(table: Table, recipe: Recipe) -> Table:
     )
 
 
-def _far_outside(table: Table, recipe: Recipe, x: Array, ranges: Array) -> list[str]:
+def _far_outside(table: DataTable, recipe: Recipe, x: Array, ranges: Array) -> list[str]:
     """Name the inputs that leave their fitted range by over half its width, as other units would."""
     notes = []
     for (name, label), values, (low, high) in zip(recipe.rows, x, ranges, strict=True):
@@ -99,17 +98,17 @@ def _predictions(recipe: Recipe, y: Array) -> dict[str, list[str]]:
     name = f"predicted {recipe.target}"
     if recipe.classes is None:
         return {name: numbers[0]}
-    labels = np.array([*map(_as_text, recipe.classes), ""], object)
+    labels = np.array([*map(as_text, recipe.classes), ""], object)
     chosen = labels[np.where(np.isnan(y).any(0), -1, y.argmax(0))].tolist()
     return {name: chosen} | {
         f"score {label}": row for label, row in zip(recipe.classes, numbers, strict=True)
     }
 
 
-def _csv(table: Table, predictions: dict[str, list[str]]) -> str:
+def _csv(table: DataTable, predictions: dict[str, list[str]]) -> str:
     body = table.body
-    cells, numbers = body.text.copy(), body.kinds == NUMBER
-    cells[~numbers] = [_as_text(text) for text in cells[~numbers]]
+    cells, numbers = body.text(), body.kinds == NUMBER
+    cells[~numbers] = [as_text(text) for text in cells[~numbers]]
     # Plain numbers are copied, so that a long identifier keeps its digits. The rest get a decimal point.
     point = "." if body.mark == "." else ""
     cells[numbers] = [
@@ -118,12 +117,6 @@ def _csv(table: Table, predictions: dict[str, list[str]]) -> str:
     ]
     output = io.StringIO()
     writer = csv.writer(output, lineterminator="\n")
-    writer.writerow(map(_as_text, unique_names([*table.names, *predictions])))
+    writer.writerow(map(as_text, unique_names([*table.names, *predictions])))
     writer.writerows(zip(*cells.T, *predictions.values(), strict=True))
     return output.getvalue()
-
-
-def _as_text(text: str) -> str:
-    """Put an apostrophe before what a spreadsheet would run as a formula."""
-    is_formula = text.startswith(_FORMULA_STARTS) and not re.fullmatch(r"-[0-9.]*", text)
-    return "'" + text if is_formula else text

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from nntool.files.atomic import prepare_to_replace
-from nntool.files.tables.grid import Options
+from nntool.tables.cells import ReadOptions
 
 
 def add_reading_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "file", type=Path, metavar="FILE", help="a CSV, TSV, text or xlsx file with a sample a row"
+        "file", type=Path, metavar="FILE", help="a CSV, text or Excel file with a sample a row"
     )
     add = parser.add_argument_group(
         "reading FILE", "Each is worked out from the file unless given."
@@ -24,8 +24,8 @@ def add_reading_arguments(parser: ArgumentParser) -> None:
     add("--encoding", dest="Encoding", metavar="NAME", help="that of a text file (always UTF-8 unless given)")
 
 
-def reading_options(arguments: Namespace) -> Options:
-    return Options(**{name: getattr(arguments, name) for name in Options.__annotations__})
+def reading_options(arguments: Namespace) -> ReadOptions:
+    return ReadOptions(**{name: getattr(arguments, name) for name in ReadOptions.__annotations__})
 
 
 def check_free(outputs: Iterable[Path], inputs: Iterable[Path], force: bool) -> None:

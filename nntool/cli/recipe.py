@@ -8,12 +8,12 @@ from typing import Self
 
 import numpy as np
 
-from nntool.files.tables.encoding import distinct_labels, locate
-from nntool.files.tables.grid import quoted
-from nntool.files.tables.numerals import NUMBER, TEXT, spell
-from nntool.files.tables.table import Table, find, listing, loosely
 from nntool.networks.model import Network
 from nntool.objective import Array
+from nntool.tables.cells import quoted
+from nntool.tables.numerals import NUMBER, TEXT, spell
+from nntool.tables.samples import distinct_labels, locate
+from nntool.tables.table import DataTable, find, listing, loosely
 
 MOST_LABELS = 100
 MOST_NUMBERED_CLASSES = 10
@@ -67,7 +67,7 @@ class Recipe:
         return cls(**json.loads(net.userdata.columns))
 
 
-def position(table: Table, column: str) -> int:
+def position(table: DataTable, column: str) -> int:
     """Return the position of a column that is given by name, or else by its number from 1."""
     if find(column, table.names) is None and re.fullmatch(r"-?[0-9]+", column):
         if not 1 <= int(column) <= len(table.names):
@@ -79,7 +79,7 @@ def position(table: Table, column: str) -> int:
 
 
 def choose_classes(
-    table: Table, column: int, task: str | None, literal: bool
+    table: DataTable, column: int, task: str | None, literal: bool
 ) -> tuple[list[str] | None, str]:
     """Return the target's classes, or None for regression, and the reason."""
     name = quoted(table.names[column])
@@ -112,7 +112,7 @@ def choose_classes(
 
 
 def choose_inputs(
-    table: Table, columns: Sequence[int], literal: Sequence[int], insisted: bool
+    table: DataTable, columns: Sequence[int], literal: Sequence[int], insisted: bool
 ) -> tuple[dict[str, list[str] | None], dict[str, str]]:
     """Return the inputs with their labels, and the columns that are left out with the reasons."""
     inputs: dict[str, list[str] | None] = {}
@@ -144,7 +144,7 @@ def choose_inputs(
     return inputs, left_out
 
 
-def _numbers(table: Table, column: int) -> Array:
+def _numbers(table: DataTable, column: int) -> Array:
     try:
         return table.numbers(column)
     except ValueError as error:
@@ -153,7 +153,7 @@ def _numbers(table: Table, column: int) -> Array:
         raise ValueError(f"{error} If it holds labels, name it after --labels.") from None
 
 
-def _flaw_of_text(table: Table, column: int) -> str | None:
+def _flaw_of_text(table: DataTable, column: int) -> str | None:
     codes, labels, _ = distinct_labels(table, column)
     known = [label for label in labels if label]
     if len(labels) == 1:
@@ -165,7 +165,7 @@ def _flaw_of_text(table: Table, column: int) -> str | None:
     return None
 
 
-def _flaw_of_numbers(table: Table, column: int, alone: bool) -> str | None:
+def _flaw_of_numbers(table: DataTable, column: int, alone: bool) -> str | None:
     values, name = table.body.values[:, column], table.names[column]
     distinct = np.unique(values[~np.isnan(values)])
     if len(distinct) < 2 and table.first_flaw(column) is None:
@@ -181,12 +181,12 @@ def _flaw_of_numbers(table: Table, column: int, alone: bool) -> str | None:
     return "looks like an identifier" if is_identifier else None
 
 
-def _labels(table: Table, column: int, literal: bool, gaps: bool) -> list[str]:
+def _labels(table: DataTable, column: int, literal: bool, gaps: bool) -> list[str]:
     """Return a column's labels in order: numbers first, and then words.
 
     Unless they are `literal`, a number is one label however it is spelt, and NA and its like are gaps.
     """
-    _, texts, rows = distinct_labels(table, column, set(table.body.text[:, column]) if literal else ())
+    _, texts, rows = distinct_labels(table, column, set(table.body.text(columns=column)) if literal else ())
     numbers: dict[tuple[float, str], str] = {}
     words: dict[str, str] = {}
     for text, row in zip(texts, rows, strict=True):

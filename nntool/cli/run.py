@@ -6,10 +6,10 @@ from pprint import pformat
 
 from nntool.cli.recipe import Recipe
 from nntool.data.random import rng
-from nntool.files.tables.grid import Options
 from nntool.networks.constructors.static import fitnet, patternnet
 from nntool.networks.model import Network
 from nntool.objective import Array
+from nntool.tables.cells import ReadOptions
 from nntool.training.batch import train
 
 _SCRIPT = '''\
@@ -41,7 +41,7 @@ class Run:
     """Everything that decides the trained network."""
 
     file: Path
-    options: Options
+    options: ReadOptions
     recipe: Recipe
     hidden: list[int]
     trainer: str

@@ -10,6 +10,7 @@ import runpy
 import shutil
 import subprocess
 from pathlib import Path
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -385,3 +386,34 @@ def test_the_report_renders_in_a_browser(tmp_path):
     pixels = imread("page.png")[..., :3]
     for fill in RIGHT_FILL, WRONG_FILL:  # only a drawn confusion matrix has these
         assert (abs(pixels - fill).max(axis=2) < 0.01).sum() > 5000
+
+
+@pytest.mark.parametrize("last", [["z", "", ""], ["mix 12", "", ""], ["z", "?", ""]])
+def test_a_last_row_without_inputs_is_kept(no_report, capsys, last):
+    fit(write(runs()), "--inputs=load")
+    result, notes = predict(capsys, write([["id", "load", "mass"], ["a", 4, 1], last]))
+    assert [(row["id"], bool(row["predicted wear"])) for row in result] == [("a", True), (last[0], False)]
+    assert "1 row (line 3)" in notes
+
+
+def test_fit_lists_the_encodings_for_names_that_are_not_utf8(no_report, capsys):
+    Path("runs.csv").write_bytes(Path(write(runs())).read_text().replace("oil", "油").encode("gbk"))
+    assert re.search("gbk.*cp1251.*cp1252.*cp1254", refusal(capsys, "fit", "runs.csv", "--target=wear"))
+    assert list(Recipe.of(fit("runs.csv", "--encoding=gbk")).inputs) == ["油", "load"]
+
+
+@pytest.mark.parametrize(
+    ("platform", "path", "argument"),
+    [
+        ("win32", r"runs-fit\net.npz", r"runs-fit\net.npz"),
+        ("win32", r"C:\My runs\net.npz", r'"C:\My runs\net.npz"'),
+        ("win32", r"R&D(1),it's\net.npz", '"R&D(1),it\'s\\net.npz"'),
+        ("win32", r"-a\net.npz", r"./-a\net.npz"),
+        ("win32", r"$a\net.npz", "NET"),
+        ("win32", r"%TEMP%\net.npz", "NET"),
+        ("linux", "my runs/net.npz", "'my runs/net.npz'"),
+    ],
+)
+def test_the_next_command_is_quoted_for_the_users_shell(monkeypatch, platform, path, argument):
+    monkeypatch.setattr(fit_command, "sys", SimpleNamespace(platform=platform))
+    assert fit_command._argument(path) == argument

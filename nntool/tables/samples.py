@@ -1,21 +1,22 @@
 """Columns as a network's samples: a row for each column of numbers, and a row of 0 and 1 for each label."""
 
 from collections.abc import Collection, Mapping
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nntool.extras import require
-from nntool.files.tables.grid import quoted
-from nntool.files.tables.numerals import PLACEHOLDER, interpret
-from nntool.files.tables.table import IF_UNNAMED, Table, find, listing
 from nntool.objective import Array
+from nntool.tables.cells import Texts, quoted
+from nntool.tables.numerals import PLACEHOLDER, meaning
+from nntool.tables.table import IF_UNNAMED, DataTable, find, listing
 
 # For each column by name, its labels, or None if it holds numbers.
 Columns = Mapping[str, list[str] | None]
+Places = NDArray[np.intp]
 
 
-def encode(table: Table, columns: Columns, allow_unseen: bool = False) -> Array:
+def encode(table: DataTable, columns: Columns, allow_unseen: bool = False) -> Array:
     """Return the named columns with samples in columns. A gap, or an allowed unseen label, gives NaN."""
     places = locate(table, list(columns))
     blocks = [
@@ -25,7 +26,7 @@ def encode(table: Table, columns: Columns, allow_unseen: bool = False) -> Array:
     return np.vstack(blocks)
 
 
-def locate(table: Table, names: list[str]) -> list[int]:
+def locate(table: DataTable, names: list[str]) -> list[int]:
     """Return the positions of named columns, or say which are absent."""
     places = {name: find(name, table.names) for name in names}
     # With both T and t wanted, a file's T cannot stand in for its missing t.
@@ -46,15 +47,17 @@ def locate(table: Table, names: list[str]) -> list[int]:
     return [found[name] for name in names]
 
 
-def distinct_labels(table: Table, column: int, known: Collection[str] = ()) -> tuple[Any, Any, Any]:
+def distinct_labels(
+    table: DataTable, column: int, known: Collection[str] = ()
+) -> tuple[Places, Texts, Places]:
     """Return each row's code, and for each code its label and the row where that first occurs."""
     codes, labels = require("pandas", "files").factorize(table.labels(column, known))
     return codes, labels, np.unique(codes, return_index=True)[1]
 
 
-def _one_hot(table: Table, column: int, labels: list[str], allow_unseen: bool) -> Array:
+def _one_hot(table: DataTable, column: int, labels: list[str], allow_unseen: bool) -> Array:
     codes, texts, first_rows = distinct_labels(table, column, labels)
-    values = np.array([interpret(label, ".")[1] for label in labels])
+    values = np.array([meaning(label)[1] for label in labels])
     patterns = np.full((len(labels), len(texts)), np.nan)
     for code, (text, row) in enumerate(zip(texts, first_rows, strict=True)):
         place = find(text, labels)

@@ -4,16 +4,20 @@ import csv
 import datetime
 import io
 import warnings
+from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import openpyxl
+import pandas
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy import nan
 from numpy.testing import assert_array_equal
 
-from nntool import readmatrix, readsamples, readtable, xlsread
+from nntool import csvread, dlmread, importdata, load, readmatrix, readsamples, readtable, xlsread, xlswrite
+from nntool.tables import delimited
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -79,7 +83,9 @@ SAME = {
 @pytest.mark.parametrize("text", SAME.values(), ids=SAME)
 def test_a_file_as_people_save_it_gives_the_clean_result(write, text):
     assert readtable(write(text)).to_dict("list") == COLUMNS
-    assert_array_equal(readmatrix(write(text)), NUMBERS)
+    assert_array_equal(xlsread(write(text)), NUMBERS)
+    margin = 1 + text.startswith(",")
+    assert_array_equal(readmatrix(write(text)), [[nan] * margin + row for row in NUMBERS])
 
 
 @pytest.mark.parametrize(
@@ -110,7 +116,7 @@ def test_a_file_without_names_keeps_its_first_row(write):
 def test_a_gap_is_nan_even_in_the_first_row(write, gap):
     path = write(CLEAN.replace("1234.5", gap))
     assert_array_equal(readtable(path)["load"], [nan, 0.25, 7])
-    assert_array_equal(readmatrix(path), [[nan, -2], *NUMBERS[1:]])
+    assert_array_equal(readmatrix(path)[:, 1:], [[nan, -2], *NUMBERS[1:]])
 
 
 def test_labels_that_look_like_gaps_or_numbers_stay_labels(write):
@@ -118,10 +124,11 @@ def test_labels_that_look_like_gaps_or_numbers_stay_labels(write):
     assert list(readtable(write("kind,x\n" + "".join(f"{label},1\n" for label in labels)))["kind"]) == labels
 
 
-def test_only_outer_rows_and_columns_are_trimmed(write):
+def test_only_xlsread_trims_and_only_outer_rows_and_columns(write):
     path = write("id,x,kind,y,note\na,1,p,2,ok\n,,,,\nb,,q,,\nc,,r,4,ok\n")
     with pytest.warns(UserWarning, match="line 3 is empty"):
-        assert_array_equal(readmatrix(path), [[1, nan, 2], [nan] * 3, [nan] * 3, [nan, nan, 4]])
+        assert_array_equal(xlsread(path), [[1, nan, 2], [nan] * 3, [nan] * 3, [nan, nan, 4]])
+        assert_array_equal(readmatrix(path)[:, 1:4], xlsread(path))
     assert len(readtable(path)) == 3
 
 
@@ -188,7 +195,7 @@ def test_totals_are_neither_dropped_nor_taken_for_a_sample(write, label):
         readtable(path)
     assert len(readtable(path, Range="1:5")) == 4
     with pytest.warns(UserWarning, match="line 6: .* looks like totals"):
-        assert readmatrix(path)[-1].tolist() == [1242.75, 33]
+        assert readmatrix(path)[-1, 1:].tolist() == [1242.75, 33]
 
 
 def test_a_subtotal_is_found_anywhere_and_an_open_range_does_not_excuse_it(write):
@@ -202,11 +209,18 @@ def test_a_groups_subtotal_is_found_by_its_name(write):
     assert len(readtable(write("assay,x\nIron,1\nProtein Total,3\n"))) == 2
 
 
-def test_a_label_called_total_is_read_with_the_range_that_the_error_gives(write):
-    path = write("repair,x\nTotal,1\nPartial,2\nTotal,4\n")
+@pytest.mark.parametrize("labels", ["total partial total", "partial partial total", "Sum product Sum"])
+def test_a_label_called_total_is_a_label(write, labels):
+    path = write("repair,x\n" + "".join(f"{a},{x}\n" for a, x in zip(labels.split(), (1, 2, 4), strict=True)))
+    assert readtable(path).to_dict("list") == {"repair": labels.split(), "x": [1, 2, 4]}
+    assert_array_equal(readmatrix(path)[:, 1], [1, 2, 4])
+
+
+def test_a_sample_that_is_the_total_by_chance_is_read_with_the_range_that_the_error_gives(write):
+    path = write("repair,x\nPartial,1\nPartial,2\nTotal,3\n")
     with pytest.raises(ValueError, match='If it is a sample, Range="1:4"'):
         readtable(path)
-    assert list(readtable(path, Range="1:4")["x"]) == [1, 2, 4]
+    assert list(readtable(path, Range="1:4")["x"]) == [1, 2, 3]
 
 
 def test_a_last_row_of_words_with_gaps_is_no_note(write):
@@ -223,7 +237,7 @@ def test_a_typo_among_numbers_is_named(write):
     with pytest.warns(UserWarning, match="line 2: '12O4'"):
         assert list(readtable(path)["load"]) == ["12O4", "0.25", "7"]
     with pytest.warns(UserWarning, match="line 2: '12O4'"):
-        assert_array_equal(readmatrix(path)[:, 0], [nan, 0.25, 7])
+        assert_array_equal(readmatrix(path)[:, 1], [nan, 0.25, 7])
     with pytest.raises(ValueError, match="line 2: '12O4'"):
         readsamples(path, {"load": None})
 
@@ -242,7 +256,7 @@ def test_a_stray_quotation_mark_swallows_no_rows(write):
 
 def test_one_very_long_line_does_not_widen_every_row(write):
     with pytest.raises(ValueError, match="line 5001: 5001 cells"):
-        readmatrix(write("1,2\n" * 5000 + "," * 5000))
+        readmatrix(write("1,2\n" * 5000 + "," * 5000), Delimiter=",")
 
 
 def test_a_long_file_is_read_alike_throughout(write):
@@ -375,3 +389,212 @@ def test_any_text_is_read_or_refused_with_its_name(tmp_path_factory, text):
                 assert reader(path).ndim == 2
         except ValueError as error:
             assert str(error).startswith("any.csv")
+
+
+MATRICES = {
+    "dates first": ("day,temp,wind\n2024-01-01,3,10\n2024-01-02,4,20\n", [[nan, 3, 10], [nan, 4, 20]]),
+    "labels last": ("1,2,a\n3,4,b\n", [[1, 2, nan], [3, 4, nan]]),
+    "an empty first column": (",1,2\n,3,4\n", [[nan, 1, 2], [nan, 3, 4]]),
+    "an empty named column": ("a,b,c\n1,2,\n3,4,\n", [[1, 2, nan], [3, 4, nan]]),
+    "a last gap": ("1\n2\n3\nnan\n", [[1], [2], [3], [nan]]),
+    "a first gap": ("nan\n20\n30\n40\n", [[nan], [20], [30], [40]]),
+    "a first gap below a name": ("x\nNA\n20\n", [[nan], [20]]),
+    "outer rows of gaps": ("NaN NaN\n1 2\nNaN NaN\n", [[nan, nan], [1, 2], [nan, nan]]),
+    "only gaps": ("NaN,NaN\n", [[nan, nan]]),
+    "days not yet measured": ("day,x,y\nmon,,\ntue,1,2\nwed,,\n", [[nan] * 3, [nan, 1, 2], [nan] * 3]),
+    "a name too few, as R writes": ('"x" "y"\n"1" 0.5 2\n"2" 1.5 4\n', [[1, 0.5, 2], [2, 1.5, 4]]),
+    "labels with a number sign": ("#1,2,3\n#2,5,6\n", [[nan, 2, 3], [nan, 5, 6]]),
+    "an error first": ("1,2\n#N/A,3\n#REF!,4\n", [[1, 2], [nan, 3], [nan, 4]]),
+}
+
+
+@pytest.mark.parametrize(("text", "matrix"), MATRICES.values(), ids=MATRICES)
+def test_readmatrix_keeps_every_row_and_column_in_its_place(write, text, matrix):
+    assert_array_equal(readmatrix(write(text)), np.array(matrix), strict=True)
+
+
+def test_ranges_of_a_sheet_stay_aligned(workbook):
+    path = workbook(Runs=[[None, "day", 1, None], [None, "day", 2, 20], [None, "day", None, 30]])
+    assert readmatrix(path).shape == (3, 3)
+    with pytest.warns(UserWarning, match="is empty"):
+        columns = [readmatrix(path, Range=cells) for cells in ("C1:C3", "D1:D3")]
+    assert_array_equal(np.hstack(columns), [[1, nan], [2, 20], [nan, 30]])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1,2,3;\n7,8,9;\n",
+        "1 2 3;\n7 8 9;\n",
+        "1\t2\t3 ;\n7\t8\t9\n",
+        "1;2;3;\n7;8;9;\n",
+        "x,y,z;\n1, 2, 3;\n7, 8, 9;\n",
+        "[1 2 3;\n 7 8 9];\n",
+        "data = [\n1 2 3; % first\n7 8 9\n];\n",
+        "1 2 3 % first\n%4 5 6\n7 8 9\n",
+        "1,2,3 # first, of two\n#4,5,6\n7,8,9\n",
+        '%4,5,6\n1,2,3;% first\n  % 3" pipe\n7,8,9\n%4,5,6',
+        "# made by hand\n# x y z\n1 2 3\n# more to come\n7 8 9\n",
+    ],
+)
+def test_what_matlab_code_adds_to_numbers_is_passed_over(write, text):
+    assert (
+        readmatrix(write(text)).tolist()
+        == readtable(write(text)).to_numpy().tolist()
+        == [[1, 2, 3], [7, 8, 9]]
+    )
+
+
+def test_a_percent_or_number_sign_in_a_name_starts_no_comment(write):
+    assert list(readtable(write("% fat,# of rooms,top 10 %\n1,2,3\n"))) == ["% fat", "# of rooms", "top 10 %"]
+    assert list(readtable(write("#,x\n1,2\n2,3\n"))) == ["#", "x"]
+
+
+@pytest.mark.parametrize("delimiter", ", \t")
+@pytest.mark.parametrize("width", [1, 2, 3])
+@pytest.mark.parametrize(
+    "preamble",
+    [
+        "Station 42\nRecorded 2024 05 01\n3 channels at 100 Hz\n",
+        "Run 1\nYear 2024\nRate 100\n",
+        "Logger,7\nSerial,12,B\nRate,100\n",
+        "inputs=2\noutputs=1\nrows=4\n",
+        "Test of 1 May, 2024\nBy lab 3\n\nGain: 2.5\n",
+    ],
+)
+def test_a_preamble_that_holds_digits_is_left_out(write, preamble, width, delimiter):
+    numbers = np.arange(3 * width).reshape(3, width) ** 2 + 0.5
+    path = write(preamble + "".join(delimiter.join(map(str, row)) + "\n" for row in numbers))
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        assert_array_equal(readmatrix(path), numbers)
+        assert_array_equal(readtable(path), numbers)
+
+
+def test_the_certified_data_sets_are_found_below_their_sixty_lines(shared):
+    for path in (shared / "data/nist").glob("*.dat"):
+        with pytest.warns(UserWarning, match="left out"):
+            assert_array_equal(readmatrix(path), np.loadtxt(path, skiprows=60))
+
+
+@pytest.mark.parametrize(
+    ("heading", "names"),
+    [
+        ("Inputs,,Output\nx1,x2,y", ["x1", "x2", "y"]),
+        ("Run,Inputs,\n,x1,x2", ["Run", "x1", "x2"]),
+        ("Inputs,,Output,Note\nx1,x2,,", ["x1", "x2", "Output", "Note"]),
+        ("Left,,Right,\nx,y,x,y", ["x", "y", "x_1", "y_1"]),
+    ],
+)
+def test_a_merged_heading_gives_the_lower_rows_names(write, workbook, heading, names):
+    rows = [line.split(",") for line in heading.split("\n")] + [[1.5] * len(names)] * 2
+    for path in write("\n".join(",".join(map(str, row)) for row in rows)), workbook(Runs=rows):
+        assert readtable(path).to_dict("list") == {name: [1.5, 1.5] for name in names}
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("温度", "gbk"), ("Длина", "cp1251"), ("değer", "cp1254")])
+@pytest.mark.parametrize("count", [2, 200])
+def test_numbers_need_no_encoding_and_names_do(write, name, encoding, count):
+    path = write(f"{name},x,y\n" + f"1,2,{name}\n" * count, encoding)
+    assert_array_equal(readmatrix(path), [[1, 2, nan]] * count)
+    with pytest.raises(ValueError, match=r"gbk.*cp1251.*cp1252.*cp1254"):
+        readtable(path)
+    assert readtable(path, Encoding=encoding).to_dict("list") == {
+        name: [1] * count,
+        "x": [2] * count,
+        "y": [name] * count,
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("1\t2\r\n3\t4\r\n", "utf-16"), ("1;2\xa0500\n3;4\xa0000\n", "cp1252"), ("1;\N{EN DASH}2\n", "cp1252")],
+)
+def test_numbers_that_do_need_their_encoding_are_refused(write, text, encoding):
+    with pytest.raises(ValueError, match="UTF-8"):
+        readmatrix(write(text, encoding))
+
+
+def test_a_workbook_is_found_without_its_extension(tmp_path):
+    xlswrite(tmp_path / "inputs.v2.xlsx", [[1, 2]])
+    assert xlsread(str(tmp_path / "inputs.v2")).tolist() == [[1, 2]]
+    with pytest.raises(FileNotFoundError, match="outputs"):
+        xlsread(tmp_path / "outputs")
+
+
+def test_an_old_workbook_is_read(tmp_path):
+    """old.xls was written by xlwt, with a date in each row's first cell."""
+    path = Path(__file__).with_name("old.xls")
+    assert_array_equal(readmatrix(path), [[nan, 3.5, 10], [nan, 4, 20]])
+    assert readtable(path).to_dict("list") == {
+        "day": ["2024-01-01", "2024-01-02"],
+        "温度": [3.5, 4],
+        "wind": [10, 20],
+    }
+    (tmp_path / "text.xls").write_text("x\ty\n1\t2\n")
+    assert xlsread(tmp_path / "text.xls").tolist() == [[1, 2]]
+
+
+@pytest.mark.parametrize(("file", "name"), [("data.txt", "data"), ("10-May data.dat", "X10_May_data")])
+def test_load_gives_a_text_files_matrix_under_its_name(tmp_path, file, name):
+    (path := tmp_path / file).write_text("% by hand\n1 2\n3 4\n")
+    assert {key: value.tolist() for key, value in load(path).items()} == {name: [[1, 2], [3, 4]]}
+    path.write_text("only words\n")
+    with pytest.raises(ValueError, match="neither saved variables nor numbers"):
+        load(path)
+
+
+def test_the_old_readers_count_from_0_and_fill_with_0(write):
+    path = write("a,b,c\n1,,3\n4,5\n\n7,8,NaN\n")
+    assert_array_equal(csvread(path, 1, 0), [[1, 0, 3], [4, 5, 0], [7, 8, nan]])
+    assert_array_equal(dlmread(path, "", 2, 1), [[5, 0], [8, nan]])
+    for span in [1, 0, 2, 1], "A2..B3":
+        assert csvread(path, 1, 0, span).tolist() == dlmread(path, ",", span).tolist() == [[1, 0], [4, 5]]
+    with pytest.raises(ValueError, match=r"line 1: 'a' .* give R1"):
+        csvread(path)
+
+
+def test_importdata_gives_a_struct_only_where_there_is_text(write):
+    assert importdata(write("1 2\n3 4\n")).tolist() == [[1, 2], [3, 4]]
+    named = importdata(write("Wear\nx y\n1 2\n3 4\n"), " ", 2)
+    assert (named.data.tolist(), named.colheaders) == ([[1, 2], [3, 4]], ["x", "y"])
+    assert importdata(write("a,1,2\nb,3,4\n")).rowheaders == ["a", "b"]
+    both = importdata(write(CLEAN))
+    assert (list(both), both.data.tolist()) == (["data", "textdata"], NUMBERS)
+    assert both.textdata[:, 0].tolist() == ["site", *COLUMNS["site"]]
+
+
+def outcome(reader, path):
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        try:
+            result = pandas.DataFrame(reader(path)).to_csv()
+        except ValueError as error:
+            result = str(error)
+    return result, [str(warning.message) for warning in caught]
+
+
+@pytest.mark.parametrize("delimiter", ",; ")
+@pytest.mark.parametrize("place", [98, 99, 100, 101, 150, 200])
+@pytest.mark.parametrize(
+    "line",
+    [
+        *["", "||", "a|1", "a|1|2|3", "a|1|", "NaN|NaN|NaN", "a|007|x", "a|1,5|2", "a|1.234|12%", "%a|1|2"],
+        *['"a|1|2', '"a\nb"|1|2', '"a|b"|1|', "Subtotal|1|2", "a|true|-", "A note", "a|1|2;", "a|1|inf"],
+    ],
+)
+def test_pandas_gives_what_reading_line_by_line_does(write, monkeypatch, line, place, delimiter):
+    lines = ["site|x|y", *(f"{'ab'[i % 2]}|{i}|{i / 7:.2f}" for i in range(199))]
+    lines.insert(place, line)
+    path = write("\n".join(lines).replace("|", delimiter) + "\n")
+    quickly = [outcome(reader, path) for reader in (readmatrix, readtable)]
+    monkeypatch.setattr(delimited, "_with_rest", Mock(side_effect=ValueError))
+    assert [outcome(reader, path) for reader in (readmatrix, readtable)] == quickly
+
+
+@pytest.mark.parametrize("top", ["", "Wear test\n\n  \nx|y\n"])
+@pytest.mark.parametrize("marks", [",.", ";,", " .", "\t."])
+def test_a_long_clean_file_is_left_to_pandas_and_comes_back_bit_for_bit(write, monkeypatch, marks, top):
+    numbers = np.random.default_rng(0).normal(size=(500, 2)) * [1e-30, 1]
+    text = top + "".join(f"{x!r}|{y!r}\r\n" for x, y in numbers.tolist())
+    monkeypatch.setattr(delimited, "_by_line", spy := Mock(wraps=delimited._by_line))
+    assert_array_equal(readmatrix(write(text.replace(".", marks[1]).replace("|", marks[0]))), numbers)
+    assert [call.args[0].count("\n") for call in spy.call_args_list] == [100]
