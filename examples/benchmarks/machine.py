@@ -10,7 +10,7 @@ from llvmlite.binding import get_host_cpu_name
 from threadpoolctl import threadpool_info
 
 DGEMM_SIZE = 1536
-PACKAGES = ["numpy", "scipy", "numba", "jax", "torch", "scikit-learn"]
+PACKAGES = ["numpy", "scipy", "numba", "jax", "torch", "scikit-learn", "pandas"]
 PACKAGES += ["optimistix", "torch-levenberg-marquardt", "pyrenn"]
 
 AVX2 = {

@@ -95,3 +95,12 @@ def test_every_numpy_form_follows_nntool(bench, trainer, peer, options):
     errors = ours.run(4)[:4]
     for form in getattr(getattr(bench, "contenders.on_numpy"), peer)(problem):
         np.testing.assert_allclose(form.run(4)[:4], errors, rtol=1e-8, err_msg=form.name)
+
+
+@pytest.mark.parametrize("reader", ["readmatrix", "readtable", "readsamples"])
+def test_the_readers_agree_with_pandas(bench, monkeypatch, reader):
+    readers = getattr(bench, "contenders.readers")
+    monkeypatch.setattr(readers, "ROWS", 200)
+    for kind in getattr(bench, "suites.tables").TARGETS:
+        [ours], [peer] = readers.ours(kind, reader), readers.on_pandas(kind)
+        np.testing.assert_allclose(ours.run(), peer.run(), rtol=1e-12)

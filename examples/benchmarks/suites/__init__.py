@@ -18,6 +18,7 @@ NAMES = (
     "radial",
     "maps",
     "calls",
+    "tables",
     "startup",
     "growth",
 )
