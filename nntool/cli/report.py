@@ -8,12 +8,12 @@ import textwrap
 import warnings
 from collections.abc import Iterator
 from html import escape
-from itertools import chain
 from typing import TYPE_CHECKING
 
 from nntool.cli.run import Run
 from nntool.cli.scores import Part, Rows, class_scores
 from nntool.networks.model import Network
+from nntool.objective import Array
 from nntool.plots import (
     plotconfusion,
     ploterrhist,
@@ -123,7 +123,7 @@ def _column_rows(run: Run) -> Iterator[list[str]]:
 
 def _result_plots(parts: list[Part], classes: list[str] | None) -> list[Figure]:
     if classes is None:
-        errors = chain.from_iterable((t - y, name) for t, y, name in parts)
+        errors: list[Array | str] = [item for t, y, name in parts for item in (t - y, name)]
         return [plotregression(*parts[-1]), ploterrhist(*errors)]
     matrix, curves = plotconfusion(*parts[-1]), plotroc(*parts[-1])
     if len(classes) <= _MOST_NAMED_CLASSES:

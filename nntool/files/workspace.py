@@ -82,7 +82,7 @@ def load(path: PathLike, *names: str) -> dict[str, Any]:
         start = file.read(6)
     if start == b"MATLAB" or (found.suffix.lower() == ".mat" and not start.startswith(b"PK")):
         variables, faults = read_mat(found)
-    elif start.startswith(b"PK") or found.suffix.lower() == ".npz" or not start.strip(b"PK\0"):
+    elif start.startswith(b"PK\3") or found.suffix.lower() == ".npz" or not start.strip(b"PK\0"):
         variables, faults = _read_own(found), {}
     else:  # MATLAB makes a variable's name of the file's
         name = re.sub(r"^(?![A-Za-z])", "X", re.sub(r"\W", "_", found.stem, flags=re.ASCII))

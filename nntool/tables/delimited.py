@@ -21,7 +21,9 @@ _NAMED = {"tab": "\t", "\\t": "\t", "semi": ";", "comma": ",", "bar": "|", "spac
 _QUOTED = r'"(?:[^"]++|"")*+"'  # only at the start of a cell: further in, the mark may mean inches
 _REMARK = r"(?:%|#(?!N/A|[A-Z/0]+[!?]))"  # #REF! and its like are cells
 _NUMBERS = r"(?:[-+\d.,;eE\s]|(?i:nan|inf))+?(?<![,\s])"
-_CODE = re.compile(rf"\s*\[?({_NUMBERS})(?: *\])?(?: *;)?(?:(?:\s+|(?<=;)){_REMARK} *[^\s,;|].*)?\s*")
+_CODE = re.compile(
+    rf"\s*\[?({_NUMBERS})(?: *\])?(?: *[;,](?=\s*%)| *;)?(?:(?:\s+|(?<=[;,])(?=%)){_REMARK} *[^\s,;|].*)?\s*"
+)
 _HEAD = 100  # lines
 _MOST_PADDING = 10**7  # cells
 
@@ -97,6 +99,7 @@ def _by_line(text: str, source: str, delimiter: str, mark: str | None) -> Cells:
             if begun or len(row) != len(below) or any(map(is_number, row)) >= any(map(is_number, below)):
                 continue
         elif '"' in line:
+            line = line if line.count('"') % 2 else _bare(line, delimiter)
             line = line.strip().replace("\t", " ") if delimiter == " " else line
             record = (part + "\n" for _, part in chain([(number, line)], unread))
             try:

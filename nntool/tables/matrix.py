@@ -25,8 +25,8 @@ def numeric_rows(cells: Cells, options: ReadOptions, trim: bool = False) -> Cell
     outline.check_even(named=False)
     used = cells.kinds[extent(rows)].any(0) | cells.kinds[outline.headings].any(0) | bool(across.stop)
     block = cells.part(rows, extent(outline.numbers[rows].any(0)) if trim else slice(extent(used).stop))
-    if (unclear := block.kinds > NUMBER).any():
-        raise ValueError(block.complaint(*np.argwhere(unclear)[0]))
+    if (unclear := (cells.kinds > NUMBER) & outline.numeric & rows[:, None]).any():
+        raise ValueError(cells.complaint(*np.argwhere(unclear)[0]))
     for note in outline.left_out(len(rows)):
         warn(note)
     for row in np.flatnonzero(rows & empty)[:1]:

@@ -10,7 +10,8 @@ from nntool.tables.numerals import EMPTY, MISSING, NUMBER, TEXT
 
 _UNIT = re.compile(r"[(\[].*[)\]]|[-%]|°.?|\w{1,3}/\w{1,3}|[kmµ]g|[kcmµn]m|ms|[kMG]Pa|kWh?|k?Hz")
 _SURE_TOTAL = re.compile(r"(?i)(grand|sub)[ -]?totals?:?|(totals?|sum|mean|average):")
-_TOTAL = re.compile(_SURE_TOTAL.pattern + "|(.* )?total|totals|sum|summe|gesamt|mean|average|avg|mittelwert")
+_MEAN = re.compile("mean|average|avg|mittelwert", re.IGNORECASE)
+_TOTAL = re.compile(f"{_SURE_TOTAL.pattern}|{_MEAN.pattern}|(.* )?total|totals|sum|summe|gesamt")
 _SAMPLED_ROWS = 500
 _FEW = 5  # rows
 
@@ -63,27 +64,28 @@ class Outline:
             return int(start + np.append(skipped, False).argmin())
         # A ragged row of numbers is a damaged sample, unless it is very short or gives the count of rows.
         sizes = (2 * self.filled[:top] < self.width) | (self.cells.values[:top] == len(lone) - top).any(1)
-        titles = np.flatnonzero((self.prose | titled)[:top] | (self.uneven[:top] & sizes))
+        titles = np.flatnonzero(
+            (self.prose | titled | ((self.filled == 0) & ~self.is_column))[:top] | (self.uneven[:top] & sizes)
+        )
         first = int(titles[-1]) + 1 if titles.size else 0
         # A single line with a word among its numbers is no preamble, but names or a sample.
         if first and self.has_number[:first].sum() == (self.has_number & ~self.uneven)[first - 1] == 1:
             return first - 1
-        return first + int(np.argmax(self.filled[first:] > 0))
+        return next(row for row in range(first, top + 1) if row == top or not self._is_note(row))
 
     def _last_sample(self) -> int:
-        """A last row of gaps is a sample, and so is a lone label, unless it reads as a note."""
-        samples = self.has_number if self.numeric.any() else self.filled > 1
-        notes = self.prose | (self.filled == 0) | ((self.strays > 0) & ~samples & (not self.is_column))
-        for row in np.flatnonzero(~notes)[::-1]:
-            if samples[row] or self.filled[row] > 1 or self.is_column or not self.words[row].any():
-                return int(row)
-            column = int(self.words[row].argmax())
-            text, labels = self.cells.text(row)[column], set(self.cells.text(samples, column))
-            is_note = len(text.split()) > 1 + max((len(label.split()) for label in labels), default=0)
-            is_note |= ":" in text and ":" not in "".join(labels)
-            if text in labels or not (is_note or not self.filled[row - 1]):
-                return int(row)
-        return self.first
+        notes = self.prose | (self.filled == 0) | ((self.strays > 0) & ~self.has_number & ~self.is_column)
+        return next((int(row) for row in np.flatnonzero(~notes)[::-1] if not self._is_note(row)), self.first)
+
+    def _is_note(self, row: int | np.intp) -> bool:
+        """Whether a row is a lone text that reads as prose, and not as the label of a sample with gaps."""
+        if self.filled[row] > 1 or self.is_column or not self.words[row].any():
+            return False
+        column = self.words[row].argmax()
+        text, labels = self.cells.text(row)[column], set(self.cells.text(self.filled > 1, column))
+        is_long = len(text.split()) > 1 + max((len(label.split()) for label in labels), default=0)
+        is_apart = not self.filled[max(row - 1, 0)]
+        return text not in labels and (is_long or is_apart or (":" in text and ":" not in "".join(labels)))
 
     def left_out(self, header: int) -> list[str]:
         """Name the rows that are not data. Above the header, only those that hold a number are named."""
@@ -150,7 +152,8 @@ class Outline:
             if spanned.any() and 2 * len(list(filter(_UNIT.fullmatch, lower))) <= np.count_nonzero(lower):
                 rows[row] = np.where(lower == "", rows.pop(row - 1), lower)
         sizes = {row: len(set(names) - {""}) for row, names in rows.items()}
-        rivals = [row for row in rows if sizes[row] == max(sizes.values())]
+        most = max(sizes.values())
+        rivals = [row for row in rows if sizes[row] == most]
         above, below = (rivals[:1] + rivals)[-2:]
         upper_wins = from_top or (above + 1 == below and any(map(_UNIT.fullmatch, rows[below])))
         if above + 1 == below and not (upper_wins or self.is_column):
@@ -184,8 +187,9 @@ class Outline:
         return None
 
     def _sums_up(self, row: int, terms: NDArray[np.intp]) -> bool:
-        """Whether at least half of a row's numbers are the sums or the means of some other rows."""
+        """Whether a row holds a sum of some others or, if it is so named, mostly their means."""
         values, own = self.cells.values[terms], self.cells.values[row]
         sums, counts = np.nansum(values, 0), np.isfinite(values).sum(0)
-        fits = np.isclose(sums, own, 1e-2, 0) | np.isclose(sums, own * counts, 1e-2, 0)
-        return bool(2 * (fits & (counts > 1)).sum() >= self.numbers[row].sum())
+        if any(map(_MEAN.fullmatch, self.cells.text(row))):
+            return bool(2 * np.isclose(sums / counts, own, 1e-2, 0).sum() > self.numbers[row].sum())
+        return bool((np.isclose(sums, own, 1e-2, 0) & (np.count_nonzero(values, 0) > 1)).any())

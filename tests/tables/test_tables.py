@@ -216,6 +216,18 @@ def test_a_label_called_total_is_a_label(write, labels):
     assert_array_equal(readmatrix(path)[:, 1], [1, 2, 4])
 
 
+def test_a_total_that_is_a_mean_is_a_label_and_a_mean_that_is_one_is_not(write):
+    assert len(readtable(write("k,x\npartial,10\npartial,12\ntotal,11\n"))) == 3
+    with pytest.raises(ValueError, match="looks like totals"):
+        readtable(write("k,x\na,10\nb,12\nMean,11\n"))
+
+
+def test_titles_above_unnamed_labels_are_no_samples(write):
+    assert len(readtable(write("Wear in May,,\n" + BODY))) == 3
+    with pytest.warns(UserWarning, match="line 1: left out"):
+        assert len(readtable(write("Lab,3,\n,,\n" + BODY))) == 3
+
+
 def test_a_sample_that_is_the_total_by_chance_is_read_with_the_range_that_the_error_gives(write):
     path = write("repair,x\nPartial,1\nPartial,2\nTotal,3\n")
     with pytest.raises(ValueError, match='If it is a sample, Range="1:4"'):
@@ -396,6 +408,7 @@ MATRICES = {
     "labels last": ("1,2,a\n3,4,b\n", [[1, 2, nan], [3, 4, nan]]),
     "an empty first column": (",1,2\n,3,4\n", [[nan, 1, 2], [nan, 3, 4]]),
     "an empty named column": ("a,b,c\n1,2,\n3,4,\n", [[1, 2, nan], [3, 4, nan]]),
+    "remarks that look like numbers": ("1,ok\n2,(3)\n4,ok\n", [[1, nan], [2, nan], [4, nan]]),
     "a last gap": ("1\n2\n3\nnan\n", [[1], [2], [3], [nan]]),
     "a first gap": ("nan\n20\n30\n40\n", [[nan], [20], [30], [40]]),
     "a first gap below a name": ("x\nNA\n20\n", [[nan], [20]]),
@@ -429,6 +442,7 @@ def test_ranges_of_a_sheet_stay_aligned(workbook):
         "1\t2\t3 ;\n7\t8\t9\n",
         "1;2;3;\n7;8;9;\n",
         "x,y,z;\n1, 2, 3;\n7, 8, 9;\n",
+        '"x","y","z";\n1,2,3,% first\n7,8,9;\n',
         "[1 2 3;\n 7 8 9];\n",
         "data = [\n1 2 3; % first\n7 8 9\n];\n",
         "1 2 3 % first\n%4 5 6\n7 8 9\n",
