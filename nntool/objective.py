@@ -31,10 +31,13 @@ class Objective(ABC):
         The number of weights.
     terms : int
         The number of training errors that make up the value.
+    skipped : int
+        The number of samples that were left out because of NaN inputs.
     """
 
     size: int
     terms: int
+    skipped = 0
 
     @abstractmethod
     def gradient(self, w: Array) -> tuple[float, Array]:

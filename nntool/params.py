@@ -7,7 +7,6 @@ import reprlib
 import sys
 import warnings
 from collections.abc import Callable, ItemsView, Iterable, Iterator, KeysView, Mapping
-from contextvars import ContextVar
 from difflib import get_close_matches
 from typing import Any, NamedTuple, Self
 
@@ -17,8 +16,6 @@ import numpy as np
 _ALIASES = {"scal_tol": "scale_tol", "maxstep": "max_step", "minstep": "min_step", "lambda_": "lambda"}
 _SHOWN_VALUES = 12
 _PACKAGE = os.path.dirname(__file__)
-# Set on a thread that works for another, which issues its warnings so that they point at the user's line.
-relayed_warnings: ContextVar[list[str] | None] = ContextVar("relayed_warnings", default=None)
 
 
 def suggest(name: object, choices: Iterable[str]) -> str:
@@ -40,9 +37,6 @@ def spelling(name: object, choices: Iterable[str]) -> str | None:
 
 def warn(message: str) -> None:
     """Issue a UserWarning that points at the first caller outside this package."""
-    if (relayed := relayed_warnings.get()) is not None:
-        relayed.append(message)
-        return
     level, frame = 2, sys._getframe(1)
     while frame.f_back and frame.f_code.co_filename.startswith((_PACKAGE, contextlib.__file__)):
         level, frame = level + 1, frame.f_back
@@ -217,12 +211,13 @@ YES_OR_NO = Rule(
 
 
 class Param(NamedTuple):
-    """One parameter of a function."""
+    """One parameter of a function. Its `power` is that of the performance's unit in its own."""
 
     name: str
     default: Any
     rule: Rule
     doc: str = ""
+    power: int = 0
 
 
 class _Help:
@@ -267,7 +262,8 @@ class ParamSet(Struct):
     """
 
     __doc__ = _Help(__doc__)  # type: ignore[assignment]
-    __slots__ = ("_schema",)
+    __slots__ = ("_assigned", "_schema")
+    _assigned: frozenset[str]
     _schema: tuple[str, dict[str, Param], Iterable[Param]]
 
     def __init_subclass__(cls) -> None:
@@ -276,6 +272,7 @@ class ParamSet(Struct):
     def __init__(self, owner: str, params: Iterable[Param], related: Iterable[Param] = ()) -> None:
         own = {param.name: param for param in params}
         object.__setattr__(self, "_schema", (owner, own, related))
+        object.__setattr__(self, "_assigned", frozenset())
         self.__dict__.update({name: param.default for name, param in own.items()})
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -300,10 +297,19 @@ class ParamSet(Struct):
     def copy(self) -> Self:
         twin = super().copy()
         object.__setattr__(twin, "_schema", self._schema)
+        object.__setattr__(twin, "_assigned", self._assigned)
         return twin
 
+    def assigned(self) -> set[str]:
+        """Return the parameters that the user has set, even if to their defaults."""
+        own = self._schema[1].values()
+        return {p.name for p in own if p.name in self._assigned or not same(self[p.name], p.default)}
+
     def update(self, values: "Mapping[str, Any] | Struct", quiet: bool = False) -> Self:
-        """Assign several parameters, or none if one is wrong. `quiet` keeps related ones without warning."""
+        """Assign several parameters, or none if one is wrong.
+
+        `quiet` is for values that were only stored: it gives no warning, and marks none as the user's own.
+        """
         owner, own, _ = self._schema
         checked = {}
         for name, value in values.items():
@@ -313,6 +319,8 @@ class ParamSet(Struct):
             if name not in self.__dict__ and not quiet:
                 warn(f"{name} has no effect on {owner}. It is kept, as in MATLAB.")
         self.__dict__.update(checked)
+        marked = values._assigned if isinstance(values, ParamSet) else () if quiet else checked
+        object.__setattr__(self, "_assigned", self._assigned.union(marked))
         return self
 
     def _find(self, name: str) -> Param:

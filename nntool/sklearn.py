@@ -14,6 +14,7 @@ from nntool.objective import Array
 from nntool.optim.table import trainer_for
 from nntool.params import number
 from nntool.training.batch import train
+from nntool.training.subsets import fix_split
 
 require("sklearn", "sklearn")
 
@@ -95,8 +96,7 @@ class _NetEstimator(BaseEstimator):
         held = _held_out(weights, groups, ratio, np.random.default_rng(seed))
         sides = np.array([weights - held, held])
         side, chosen = sides.nonzero()
-        net.divideFcn = "divideind"
-        net.divideParam.update({"trainInd": np.flatnonzero(side == 0), "valInd": np.flatnonzero(side == 1)})
+        fix_split(net, (np.flatnonzero(side == 0), np.flatnonzero(side == 1), np.empty(0, np.intp)))
 
         x, t = np.split(samples[chosen].T, [X.shape[1]])
         ew = sides[side, chosen]

@@ -90,7 +90,7 @@ def confusion(t: Any, y: Any, *, nargout: int = 2) -> Any:
     c : float
         The fraction of samples misclassified.
     cm : array
-        ``cm[i, j]`` counts samples of class i taken for class j: the transpose of `plotconfusion`.
+        ``cm[i, j]`` counts samples of class i taken for class j. For a single row, the 1s come first.
     ind : array of arrays
         ``ind[i, j]`` holds those samples' positions.
     per : array

@@ -24,18 +24,26 @@ class Measured(Protocol):
     def weight_vector(self) -> Array:
         """Return the learnable weights and biases, flat."""
 
+    def has_exclusive_outputs(self) -> bool:
+        """Tell whether each output's rows are made to sum to 1."""
+
     def output_ranges(self) -> Array | None:
         """Return the configured target ranges, output rows x 2, or None before configuration."""
 
 
 class Measure(NamedTuple):
-    """A performance function: ``loss(params, rows)`` gives its arithmetic for targets of that many rows."""
+    """A performance function: ``loss(params, exclusive)`` gives its arithmetic.
+
+    Outputs are exclusive if each column's sum to 1, as those of softmax do.
+    """
 
     title: str
     params: tuple[Param, ...]
-    loss: Callable[[Struct, int], Loss]
+    loss: Callable[[Struct, bool], Loss]
 
 
+_SUM_ROUNDING = 0.011  # lets probabilities that were printed to two places pass
+_ENOUGH = 100  # steps or samples, to tell whether outputs sum to 1
 _REGULARIZATION = Param("regularization", 0.0, FRACTION, "The weights' share of the performance")
 _RATIO = Param("ratio", 0.9, FRACTION, "The errors' share of the performance")
 _NORMALIZATION = Param(
@@ -45,7 +53,7 @@ _NORMALIZATION = Param(
 
 def _of_errors(title: str, term: Term, mean: bool) -> Measure:
     return Measure(
-        title, (_REGULARIZATION, _NORMALIZATION), lambda p, rows: Loss(term, mean, p.regularization)
+        title, (_REGULARIZATION, _NORMALIZATION), lambda p, exclusive: Loss(term, mean, p.regularization)
     )
 
 
@@ -57,14 +65,14 @@ MEASURES = {
     "crossentropy": Measure(
         "Cross-Entropy",
         (_REGULARIZATION, _NORMALIZATION._replace(rule=one_of("none"))),
-        lambda p, rows: Loss(
-            Term.BINARY_CROSS_ENTROPY if rows == 1 else Term.CROSS_ENTROPY, True, p.regularization
+        lambda p, exclusive: Loss(
+            Term.CROSS_ENTROPY if exclusive else Term.BINARY_CROSS_ENTROPY, True, p.regularization
         ),
     ),
     "msereg": Measure(
         "Mean Squared Error with Regularization",
         (_RATIO, _NORMALIZATION),
-        lambda p, rows: Loss(Term.SQUARED, True, 1 - p.ratio),
+        lambda p, exclusive: Loss(Term.SQUARED, True, 1 - p.ratio),
     ),
 }
 
@@ -156,7 +164,10 @@ def sae(*args: Any, regularization: Any = None, normalization: Any = None) -> fl
 
 
 def crossentropy(*args: Any, regularization: Any = None, normalization: Any = None) -> float:
-    """Return the mean of -t ln y over all elements; a single row adds -(1 - t) ln(1 - y).
+    """Return the mean of -t ln y over all elements.
+
+    Unless each column of outputs sums to 1, as under softmax, -(1 - t) ln(1 - y) is added. Without that term,
+    raising every output would lower the result.
 
     Parameters
     ----------
@@ -212,7 +223,8 @@ def evaluate(name: str, params: Struct, net: Measured | None, t: Any, y: Any, ew
     if not targets:
         raise TypeError(f"{name} needs errors, or targets and outputs, but got none.")
     stacked = stack_signals(targets)
-    loss = MEASURES[name].loss(params, len(stacked))
+    exclusive = name == "crossentropy" and y is not None and all(map(_sums_to_one, output_signals))
+    loss = MEASURES[name].loss(params, exclusive and (net is None or net.has_exclusive_outputs()))
     if y is None and loss.term not in (Term.SQUARED, Term.ABSOLUTE):
         raise TypeError(f"{name} cannot be found from errors alone: call {name}(t, y).")
     factors = [] if ew is None or (weights := error_weights(ew, targets)) is None else [weights]
@@ -227,6 +239,12 @@ def evaluate(name: str, params: Struct, net: Measured | None, t: Any, y: Any, ew
     # The toolbox trains a cross-entropy with its weight term, but prints it without.
     penalty = 0.0 if name == "crossentropy" else loss.penalty(net.weight_vector())[0]
     return (1 - loss.regularization) * value + penalty
+
+
+def _sums_to_one(y: Array) -> bool:
+    sums = as_columns(y[:, :: y.shape[1] // _ENOUGH + 1, :: y.shape[2] // _ENOUGH + 1]).sum(axis=0)
+    low, high = np.fmin.reduce(sums, axis=None, initial=1), np.fmax.reduce(sums, axis=None, initial=1)
+    return len(y) > 1 and bool(low > 1 - _SUM_ROUNDING and high < 1 + _SUM_ROUNDING)
 
 
 def _call(name: str, args: tuple[Any, ...], **keywords: Any) -> float:

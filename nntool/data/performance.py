@@ -81,7 +81,9 @@ def _terms(term: Term, t: Array, y: Array | None) -> Array:
         return errors * errors if term == Term.SQUARED else np.abs(errors)
     y = y.clip(PROBABILITY_MARGIN, 1 - PROBABILITY_MARGIN)
     terms = -t * np.log(y)
-    return terms if term == Term.CROSS_ENTROPY else terms - (1 - t) * np.log1p(-y)
+    if term == Term.BINARY_CROSS_ENTROPY:
+        terms += (t - 1) * np.log1p(np.negative(y, out=y), out=y)
+    return terms
 
 
 def _unknown(targets: list[Array], shape: tuple[int, ...]) -> Any:

@@ -9,8 +9,6 @@ from typing import Any
 import numpy as np
 
 from nntool.data.arrays import Indices, as_matrix, as_number, as_whole, as_wholes
-from nntool.data.background import in_background
-from nntool.data.pieces import VALUE_COST, pieces
 from nntool.data.results import result_count
 from nntool.forking import fork_safe, in_child
 from nntool.kernels.twister import WORDS, Twister
@@ -18,7 +16,6 @@ from nntool.objective import Array
 
 _DEFAULT_SEED = 5489  # what MATLAB gives the generator for seed 0
 _SMALL = 0.001
-_QUICK_SORT = 2**20
 
 _twister = np.random.MT19937()
 _stream = np.random.RandomState(_twister)
@@ -210,12 +207,7 @@ def randperm(n: Any, k: Any = None) -> Indices:
     k = n if k is None else as_whole(k, "k")
     if k > n:
         raise ValueError(f"Cannot pick {k} different positions out of {n}: k must be at most n.")
-    if n <= _QUICK_SORT:
-        return _stream.random_sample(n).argsort()[:k]
-    draws = np.empty(n)
-    for piece in pieces(n, VALUE_COST):
-        draws[piece] = _stream.random_sample(piece.stop - piece.start)
-    return in_background(draws.argsort)[:k]
+    return _stream.random_sample(n).argsort()[:k]
 
 
 def _shape(size: tuple[Any, ...]) -> list[int]:

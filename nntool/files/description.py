@@ -66,6 +66,7 @@ def describe(net: Network) -> Description:
         description[name] = grid(spec, kind, lambda key: _learner(net, key))
     description |= _values(spec, state.weights)
     description["revert"] = None if state.initial is None else _values(spec, state.initial)
+    description["assignedParams"] = state.functions.assigned()
     return description | {"userdata": net.userdata, "tr": state.record}
 
 
@@ -128,6 +129,7 @@ def _learner(net: Network, key: Key) -> Description:
     return _fields(weight, BIAS_FIELDS if key.kind == "b" else WEIGHT_FIELDS) | {
         "initSettings": {name: np.array(value) for name, value in weight.init_settings},
         "learnParam": dict(part.learnParam.items()),
+        "assignedParams": [name for name, _ in weight.learn_params],
         "awaitsInit": key in state.blank,
         "assigned": state.is_assigned(key),
         "userdata": part.userdata,

@@ -52,6 +52,7 @@ def rebuild(description: Description, where: str = "net") -> Network:
         setattr(net, name, description[name])
     for kind in PARAMETER_KINDS:
         state.functions.params(kind).update(description[f"{kind}Param"], quiet=True)
+    state.functions.mark(description.get("assignedParams", ()))
     net.userdata = description["userdata"]
     for name in "inputs", "layers", "outputs":
         for part, described in zip(getattr(net, name), description[name], strict=True):
@@ -127,7 +128,11 @@ def _weight(key: Key, learner: Description, where: str) -> Weight:
         (name, as_matrix(value, f"{where}.initSettings.{name}"))
         for name, value in learner["initSettings"].items()
     )
-    return Weight(**fields, learn_params=tuple(params.items()), init_settings=settings)
+    defaults, assigned = vars(default_params("learn", fields["learn_fcn"])), learner.get("assignedParams", ())
+    given = tuple(
+        (name, value) for name, value in params.items() if name in assigned or value != defaults.get(name)
+    )
+    return Weight(**fields, learn_params=given, init_settings=settings)
 
 
 def _input(described: Description, outputs: dict[int, Port], where: str) -> Port:

@@ -1,7 +1,7 @@
 """The functions that a network names for training, dividing, measuring and learning, and their options."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cache
 from typing import Any
 
@@ -61,9 +61,12 @@ def _template(kind: str, name: str | None) -> ParamSet:
 
 
 class Functions:
-    """A network's name and choice of functions (`names`), and the parameters of each kind."""
+    """A network's name and choice of functions (`names`), and the parameters of each kind.
 
-    __slots__ = ("_params", "names")
+    `chosen` holds those of `names` that the user has assigned.
+    """
+
+    __slots__ = ("_params", "chosen", "names")
 
     def __init__(self, **names: Any) -> None:
         self.names: dict[str, Any] = {
@@ -78,20 +81,22 @@ class Functions:
             "plotFcns": (),
             "trainFcn": "",
         } | names
+        self.chosen: frozenset[str] = frozenset()
         self._params: dict[str, ParamSet] = {}  # made on first use
 
-    def __getstate__(self) -> tuple[dict[str, Any], dict[str, ParamSet]]:
-        return self.names, self._params
+    def __getstate__(self) -> tuple[dict[str, Any], dict[str, ParamSet], list[str]]:
+        return self.names, self._params, self.assigned()
 
-    def __setstate__(self, state: tuple[dict[str, Any], dict[str, Struct]]) -> None:
-        self.names, values = state
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self.names, values, *assigned = state
         self._params = {}
         for kind, fields in values.items():
             self.params(kind).update(fields, quiet=True)
+        self.mark(*assigned)
 
     def copy(self) -> "Functions":
         twin = object.__new__(Functions)
-        twin.names = self.names.copy()
+        twin.names, twin.chosen = self.names.copy(), self.chosen
         twin._params = {kind: params.copy() for kind, params in self._params.items()}
         return twin
 
@@ -107,3 +112,17 @@ class Functions:
         """Set one of `names`. A new function starts from its default parameters, as in MATLAB."""
         self.names[name] = value
         self._params.pop(name.removesuffix("Fcn"), None)
+        self.chosen |= {name}
+
+    def assigned(self) -> list[str]:
+        """Return all that the user has set, as in "divideFcn" and "trainParam.lr"."""
+        params = (
+            f"{kind}Param.{name}" for kind, values in self._params.items() for name in values.assigned()
+        )
+        return sorted([*self.chosen, *params])
+
+    def mark(self, assigned: Collection[str] = ()) -> None:
+        """Take over the result of `assigned`, after the values themselves."""
+        self.chosen = frozenset(name for name in self.names if name in assigned)
+        for kind, params in self._params.items():
+            params.update({name: params[name] for name in params if f"{kind}Param.{name}" in assigned})

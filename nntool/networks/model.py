@@ -47,6 +47,7 @@ PLOT_FUNCTIONS = [
 ]
 _PLOT_NAMES = list_of("plot functions", function_name("a plot function", PLOT_FUNCTIONS))
 _DERIVATIVES = ("defaultderiv", "bttderiv", "fpderiv", "staticderiv")
+_EXCLUSIVE = ("softmax", "radbasn", "compet")
 _ACTIONS = ("adapt", "closeloop", "configure", "init", "perform", "sim", "train", "unconfigure", "view")
 _RETIRED = {
     "efficiency": "data is always worked through in small tiles",
@@ -177,6 +178,11 @@ class Network(Properties):
     def weight_vector(self) -> Array:
         """Return a copy of the weights and biases that training may change: the same as ``getwb(net)``."""
         return self._state.weights[: self._state.spec.layout.learnable].copy()
+
+    def has_exclusive_outputs(self) -> bool:
+        """Tell whether each output's rows are made to sum to 1, as those of a softmax layer are."""
+        layers = [self._state.spec.layers[index] for index in self._state.spec.outputs]
+        return all(layer.size != 1 and layer.transfer_fcn in _EXCLUSIVE for layer in layers)
 
     def output_ranges(self) -> Array | None:
         """Return the range of every output row, as rows x 2, or None if one is not known."""

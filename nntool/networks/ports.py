@@ -39,7 +39,7 @@ def fitted(port: Port, x: Array, what: str, floor: float = -1.0) -> Port:
         raise ValueError(f"Expected at least one known value in the {what}, got only NaN.")
     steps: list[Step] = []
     applied = 0
-    for step in _all_steps(port):
+    for step in all_steps(port):
         if step.name not in _FIT_BY_RANGE:
             x, applied = apply(steps[applied:], x), len(steps)
         step = _fit(step, bounds if step.name in _FIT_BY_RANGE else x, bounds, floor)
@@ -47,7 +47,7 @@ def fitted(port: Port, x: Array, what: str, floor: float = -1.0) -> Port:
         steps.append(step)
         bounds = step.range
     # As in the toolbox, idle steps are not listed, so that processSettings[0] is usually mapminmax's.
-    idle = {place: Step(*step[:2]) for place, step in enumerate(steps) if _is_idle(step)}
+    idle = {place: step for place, step in enumerate(steps) if _is_idle(step)}
     kept = tuple(step for place, step in enumerate(steps) if place not in idle)
     return resized(port, len(raw))._replace(steps=kept, range=raw, idle=tuple(idle.items()))
 
@@ -88,7 +88,7 @@ def alike(first: Port, second: Port) -> bool:
 
 def resized(port: Port, size: int) -> Port:
     """Set the size by hand. The range is then unknown, and the steps pass their data through."""
-    steps, columns = _unfitted(_all_steps(port)), port.columns if size == port.size else ()
+    steps, columns = _unfitted(all_steps(port)), port.columns if size == port.size else ()
     return port._replace(steps=steps, size=size, range=None, pending=False, idle=(), columns=columns)
 
 
@@ -119,7 +119,7 @@ def with_floor(port: Port, floor: float) -> Port:
     return port
 
 
-def _all_steps(port: Port) -> list[Step]:
+def all_steps(port: Port) -> list[Step]:
     """Return the steps with the idle ones back in their places, since other data may need them."""
     steps = list(port.steps)
     for place, step in port.idle:

@@ -1,5 +1,7 @@
 """Gradient descent: plain, with momentum, with an adaptive rate, and resilient."""
 
+import math
+
 import numpy as np
 
 from nntool.kernels.directions import combine, resilient_step
@@ -10,13 +12,15 @@ from nntool.optim.method import Method
 class GradientDescent(Method):
     """traingd: a fixed multiple of the gradient."""
 
+    fixed_rate, suited_units = True, (0.25, math.inf)
+
     def step(self, objective: Objective) -> None:
         w = combine(1.0, self.w, -self.params.lr, self.g)
         perf, g = self.evaluate(objective, w)
         self.move(w, perf, g)
 
 
-class Momentum(Method):
+class Momentum(GradientDescent):
     """traingdm: a running average of traingd's steps."""
 
     def start(self) -> None:

@@ -11,13 +11,13 @@ from nntool.optim.cholesky import effective_rank, solve
 from nntool.optim.method import MAX_MU, Method, ratio
 
 _LEAST_MU = 1e-20
+_WEAK_PENALTY = 1e-3  # alpha over beta, during any warm-up
 
 
 class LevenbergMarquardt(Method):
     """trainlm: the damping mu rises until a step lowers the performance, and then falls."""
 
     states: tuple[str, ...] = ("mu", "gradient", "val_fail")
-    quadratic = True
 
     def start(self) -> None:
         self.set_mu(self.params.mu)
@@ -79,6 +79,8 @@ class BayesianRegularization(LevenbergMarquardt):
     def step(self, objective: Objective) -> None:
         self.alpha = _positive(ratio(self.gamk, 2 * self.ssX))
         self.beta = _positive(ratio(objective.terms - self.gamk, 2 * self.perf))
+        if self.gevals <= self.params.warm_up:
+            self.beta = max(self.beta, self.alpha / _WEAK_PENALTY)
         alpha, beta = self.alpha, self.beta
         if self.curvature is None:
             self.curvature = objective.curvature(self.w)

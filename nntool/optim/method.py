@@ -20,6 +20,7 @@ MAX_MU = "Maximum MU reached."
 VALIDATION_STOP = "Validation stop."
 MIN_STEP = "Minimum step size reached."
 DIVERGED = "Training diverged: the performance or its gradient is not finite."
+RAN_AWAY = "Training diverged: the performance rose over tenfold."
 UNFINISHED = "Not finished."
 
 
@@ -43,8 +44,10 @@ class Method(ABC):
         ``val_fail`` is the loop's own, and is listed for its place.
     latest_is_best : bool
         Whether, with no validation set, the last epoch is kept rather than the one with the lowest `perf`.
-    quadratic : bool
-        Whether a step works on a matrix of weights x weights.
+    fixed_rate : bool
+        Whether a step is taken however much it raises the performance, so that too high a rate diverges.
+    suited_units : tuple of float
+        The least and greatest size of a performance for which its steps have a sound length.
     unsaved : tuple of str
         The attributes that a checkpoint leaves out, because they are made again.
     """
@@ -52,7 +55,8 @@ class Method(ABC):
     states: tuple[str, ...] = ("gradient", "val_fail")
     extras: tuple[str, ...] = ("fevals", "gevals")
     latest_is_best = False
-    quadratic = False
+    fixed_rate = False
+    suited_units = 0.0, math.inf
     unsaved: tuple[str, ...] = ("params",)
 
     def __init__(self, objective: Objective, w: Array, params: SimpleNamespace) -> None:

@@ -32,7 +32,7 @@ class Incremental(Method):
     """trainc, trainr and trains. No gradient is taken."""
 
     states: tuple[str, ...] = ("val_fail",)
-    latest_is_best = True
+    latest_is_best = fixed_rate = True
 
     def __init__(self, objective: Objective, w: Array, params: SimpleNamespace) -> None:
         self.params, self.stop = params, ""
@@ -64,7 +64,7 @@ class Batch(Incremental):
 class Unsupervised(Incremental):
     """trainru and trainbu. With no targets, `perf` is the mean square of the epoch's changes."""
 
-    states = ()
+    states, fixed_rate = (), False
 
     def visit(self, objective: Objective, w: Array) -> None:
         self.w, self.perf = w, float(np.square(w - self.w).mean())

@@ -43,7 +43,7 @@ class BFGS(QuasiNewton):
     """trainbfg. It updates the inverse Hessian itself, so an epoch costs n^2 and solves nothing."""
 
     states = (*QuasiNewton.states, "resets")
-    quadratic = True
+    suited_units = 0.02, 1e4
 
     def __init__(self, objective: Objective, w: Array, params: SimpleNamespace) -> None:
         check_bfgs_size(w.size)
@@ -68,6 +68,8 @@ class BFGS(QuasiNewton):
 
 class OneStepSecant(QuasiNewton):
     """trainoss, after Battiti (1992): BFGS that starts from the identity at every step."""
+
+    suited_units = 0.02, math.inf
 
     def direction(self, p: Products) -> Array | None:
         if self.age >= self.w.size:

@@ -34,7 +34,7 @@ class Trainer(NamedTuple):
     method: type[Method]
     params: tuple[Param, ...]
     squared: bool = False  # it needs a sum of squared errors
-    pools_validation: bool = False  # with validation stopping off, the validation set is trained on
+    self_regularizing: bool = False  # so it takes no penalty, and needs no validation set
     function: Callable[..., Any] | None = None  # a user's own step
     order: Order | None = None  # how the data is presented, if the network's learning rules do the work
     check_size: Callable[[int], None] | None = None  # refuses more weights than the method has room for
@@ -43,9 +43,20 @@ class Trainer(NamedTuple):
     def supervised(self) -> bool:
         return self.method is not Unsupervised
 
+    @property
+    def by_name(self) -> dict[str, Param]:
+        return {param.name: param for param in self.params}
+
+    @property
+    def in_batches(self) -> bool:
+        return self.order in (None, Order.BATCH)
+
     def start(self, objective: Objective, w: Array, params: Struct) -> Method:
         """Return the method at its first point. Parameters that belong to other trainers do not reach it."""
-        values, own = vars(params), SimpleNamespace(trainFcn=self.function)
+        values, own = (
+            vars(params),
+            SimpleNamespace(trainFcn=self.function, warm_up=vars(params).get("warm_up", 0)),
+        )
         fields = vars(own)
         if "searchFcn" in values:
             fields.update(_SEARCH_DEFAULTS)
@@ -79,17 +90,17 @@ def common_params(min_grad: float, max_fail: int = 6) -> tuple[Param, ...]:
         Param("epochs", 1000, LIMIT, "Maximum epochs"),
         Param("time", math.inf, NON_NEGATIVE, "Maximum training time, in seconds"),
         Param("goal", 0.0, NON_NEGATIVE, "Performance goal"),
-        Param("min_grad", min_grad, NON_NEGATIVE, "Minimum gradient"),
+        Param("min_grad", min_grad, NON_NEGATIVE, "Minimum gradient", power=1),
         Param("max_fail", max_fail, LIMIT, "Maximum validation checks; 0 for no limit"),
     )
 
 
-def _damping(mu: float) -> tuple[Param, ...]:
+def _damping(mu: float, power: int) -> tuple[Param, ...]:
     return (
-        Param("mu", mu, POSITIVE, "Initial damping"),
+        Param("mu", mu, POSITIVE, "Initial damping", power),
         Param("mu_dec", 0.1, FRACTION, "Factor on mu after a good step"),
         Param("mu_inc", 10.0, _GROWTH, "Factor on mu after a failed step"),
-        Param("mu_max", 1e10, _BOUND, "Maximum mu"),
+        Param("mu_max", 1e10, _BOUND, "Maximum mu", power),
     )
 
 
@@ -104,7 +115,7 @@ def _wolfe(sigma2: float) -> tuple[Param, ...]:
     )
 
 
-LEARNING_RATE = Param("lr", 0.01, _RATE, "Learning rate")
+LEARNING_RATE = Param("lr", 0.01, _RATE, "Learning rate", power=-1)
 MOMENTUM = Param("mc", 0.9, FRACTION, "Momentum constant")
 _ADAPTIVE = (
     LEARNING_RATE,
@@ -120,7 +131,7 @@ _RESILIENT = (
 )
 _SCALED = (
     Param("sigma", 5e-5, POSITIVE, "Distance over which curvature is estimated"),
-    Param("lambda", 5e-7, _RATE, "Initial damping"),
+    Param("lambda", 5e-7, _RATE, "Initial damping", power=1),
 )
 _SEARCHING = (
     Param("scale_tol", 20.0, POSITIVE, "The step over the search's tolerance"),
@@ -208,16 +219,16 @@ TRAINERS = {
             "trainlm",
             "Levenberg-Marquardt",
             marquardt.LevenbergMarquardt,
-            (*common_params(1e-7), *_damping(0.001)),
+            (*common_params(1e-7), *_damping(0.001, power=1)),
             squared=True,
         ),
         Trainer(
             "trainbr",
             "Bayesian Regularization",
             marquardt.BayesianRegularization,
-            (*common_params(1e-7, max_fail=0), *_damping(0.005)),
+            (*common_params(1e-7, max_fail=0), *_damping(0.005, power=0)),
             squared=True,
-            pools_validation=True,
+            self_regularizing=True,
         ),
         Trainer("trainb", "Batch Weight/Bias Rules", Batch, common_params(1e-6), order=Order.BATCH),
         Trainer("trainc", "Cyclical Weight/Bias Rules", Incremental, _INCREMENTAL, order=Order.CYCLIC),

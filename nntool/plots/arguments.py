@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nntool.data.arrays import as_whole, past_end, shape_text
+from nntool.data.labels import outputs_beside
 from nntool.data.sequences import Cell, as_columns, as_signals, stack_signals
 from nntool.objective import Array
 from nntool.params import brief, spelling, suggest
@@ -63,7 +64,7 @@ def target_groups(arguments: Sequence[Any], function: str) -> list[tuple[str, Ar
     """Return the name, targets and outputs of each ``t, y, name`` group."""
     groups = []
     for name, (t, y) in named_groups(arguments, 2, f"{function}(t, y) or {function}(t1, y1, name1, t2, ...)"):
-        targets, outputs = as_samples(t, "targets"), as_samples(y, "outputs")
+        targets, outputs = as_samples(t, "targets"), as_samples(outputs_beside(y, t), "outputs")
         check_alike(targets, outputs)
         groups.append((name, targets, outputs))
     return groups

@@ -20,7 +20,7 @@ from nntool.networks.spec import Key
 from nntool.objective import Array
 from nntool.studies.candidates import Name
 from nntool.studies.folds import Folds, deal, read_folds
-from nntool.training.subsets import divide, subset
+from nntool.training.subsets import divide, fix_split, subset
 
 
 class Job(NamedTuple):
@@ -94,8 +94,7 @@ class Design(NamedTuple):
         if "testRatio" in shares:
             shares = without_test(shares)
         train, validation, _ = divide(net.divideFcn, shares, "sample", (1, 1, len(rest)))
-        net.divideFcn = "divideind"
-        net.divideParam = {"trainInd": rest[train], "valInd": rest[validation], "testInd": held_out}
+        fix_split(net, (rest[train], rest[validation], np.flatnonzero(held_out)))
         columns = subset(rest, mode, targets.shape).columns
         rng(job.seed)
         if assigned_weights(net) and _is_fitted(net):

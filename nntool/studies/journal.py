@@ -17,6 +17,7 @@ from nntool.data.sequences import Cell
 from nntool.networks.columns import names_of
 from nntool.networks.configuration import init
 from nntool.networks.model import state_of
+from nntool.networks.ports import all_steps
 from nntool.networks.spec import Port
 from nntool.params import Struct
 from nntool.studies.candidates import Name
@@ -101,10 +102,9 @@ def _feed(digest: Any, value: Any) -> None:
     if isinstance(value, Cell):
         _feed(digest, value.signals)
     elif isinstance(value, Port):
-        # Only the fields that the first files knew, so that their rows keep their marks.
-        _feed(digest, [item for field, item in value._asdict().items() if field not in ("idle", "columns")])
-        if value.idle:
-            _feed(digest, value.idle)
+        # A port's mark is part of the file's layout, which has the idle steps in place and no names.
+        fields = value._replace(steps=tuple(all_steps(value)))._asdict()
+        _feed(digest, [item for field, item in fields.items() if field not in ("idle", "columns")])
     elif isinstance(value, Mapping | Struct):
         _feed(digest, sorted(value.items(), key=lambda item: str(item[0])))
     elif isinstance(value, list | tuple):

@@ -11,6 +11,7 @@ from nntool.data.arrays import as_matrix
 from nntool.objective import Array
 from nntool.optim.method import GOAL_MET
 from nntool.params import one_of
+from nntool.plots.figures import Place
 from nntool.plots.profiles import Profile, draw_profiles
 from nntool.studies.study import Study
 
@@ -56,7 +57,7 @@ def performanceprofile(runs: Any, cost: str | None = None) -> Profile:
     return Profile(tau, np.array(solved) / costs.shape[1], names)
 
 
-def plotprofile(runs: Any, cost: str | None = None) -> Figure:
+def plotprofile(runs: Any, cost: str | None = None, *, ax: Place = None) -> Figure:
     """Plot performance profiles against the factor, on a logarithmic axis. A higher curve is better.
 
     Parameters
@@ -65,6 +66,8 @@ def plotprofile(runs: Any, cost: str | None = None) -> Figure:
         What `performanceprofile` takes or returns. A dict of tables or profiles gives a panel for each title.
     cost : {"evaluations", "fevals", "gevals", "epochs", "time"}, optional
         As for `performanceprofile`.
+    ax : Axes, list of Axes or SubFigure, optional
+        Where to draw. The default is a new figure.
 
     Examples
     --------
@@ -81,7 +84,8 @@ def plotprofile(runs: Any, cost: str | None = None) -> Figure:
         {
             str(title): part if isinstance(part, Profile) else performanceprofile(part, cost)
             for title, part in panels.items()
-        }
+        },
+        ax,
     )
 
 

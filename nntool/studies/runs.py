@@ -4,7 +4,6 @@ import math
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ from nntool.data.random import own_stream
 from nntool.data.sequences import as_signals, stack_signals
 from nntool.kernels.crew import one_thread
 from nntool.networks.model import Network
-from nntool.optim.method import MAX_TIME
+from nntool.optim.method import USER_STOP
 from nntool.optim.presenting import Order
 from nntool.params import Struct
 from nntool.studies.blas import ONE_BLAS_THREAD
@@ -21,9 +20,9 @@ from nntool.studies.candidates import Name
 from nntool.studies.choice import Merit, merit_of
 from nntool.studies.design import Design, Job
 from nntool.studies.folds import are_classes, class_scores
-from nntool.training import loop
-from nntool.training.log import Log
-from nntool.training.objectives import Packed, pack
+from nntool.training import last_run
+from nntool.training.driver import Driver
+from nntool.training.progress import Observer
 from nntool.training.task import Task, define_task
 
 FAILED = "Failed: "
@@ -80,13 +79,16 @@ def run_job(design: Design, job: Job, keep: bool, patience: float = math.inf) ->
         with one_thread(), ONE_BLAS_THREAD.hold():
             with _noting(job.seed, notes):
                 task = define_task(*design.start(job))
-                packed = pack(task)
-            net = _train(task, packed, job.seed, patience)
-            if net is None:
+            training = _train(task, job.seed, patience, notes)
+            if training.stop == USER_STOP:
                 return None
-            with _noting(job.seed, notes):
-                packed.review(net.tr.perf)
-            return Run(*job, **_measures(task, net), net=net if keep else None, warnings=tuple(notes))
+            net = training.network()
+            return Run(
+                *job,
+                **_measures(task, net, training.discarded),
+                net=net if keep else None,
+                warnings=tuple(notes),
+            )
     except Exception as error:
         return failure(job, error)
 
@@ -99,39 +101,44 @@ def _noting(seed: int, notes: list[str]) -> Iterator[None]:
     notes += [str(warning.message) for warning in caught or ()]
 
 
-def _train(task: Task, packed: Packed, seed: int, patience: float) -> Network | None:
-    trainer, params = task.trainer, packed.params
-    seconds = min(params.time, patience)
+def _train(task: Task, seed: int, patience: float, notes: list[str]) -> last_run.Run:
+    trainer, params = task.trainer, task.problem.net.trainParam
     own_code = trainer.function is not None or callable(vars(params).get("searchFcn"))
     if not own_code and trainer.name not in _warmed:  # or a method's first run takes up to thrice as long
         with own_stream(seed):
-            _run_epochs(task, packed, time=seconds, epochs=min(2, params.epochs))
+            _Timed(task, [], patience, epochs=2).drive()
         _warmed.add(trainer.name)
+    driver = _Timed(task, notes, patience)
     with own_stream(seed) if own_code or trainer.order is Order.RANDOM else nullcontext():
-        log = _run_epochs(task, packed, time=seconds)
-    gave_up = log.stop == MAX_TIME and patience < params.time
-    return None if gave_up else task.origin().result(log.outcome())
+        driver.drive()
+    return driver.run
 
 
-def _run_epochs(task: Task, packed: Packed, **limits: float) -> Log:
-    objective, params = packed.objective, Struct(**vars(packed.params) | limits)
-    log = Log(task.trainer.method, task.start)
-    loop.run(
-        partial(task.trainer.start, objective, task.start, params), objective, params, log, unit=task.unit
-    )
-    return log
+class _Timed(Driver, Observer):
+    """Keeps a run's warnings, and gives it up after some seconds or epochs."""
+
+    def __init__(self, task: Task, notes: list[str], seconds: float, epochs: float = math.inf) -> None:
+        super().__init__(task)
+        self.notes, self.seconds, self.epochs = notes, seconds, epochs
+        self.due = seconds if epochs == math.inf else 0.0
+
+    def observers(self, params: Struct) -> list[Observer]:
+        return [self]
+
+    def tell(self, message: str) -> None:
+        self.notes.append(message)
+
+    def update(self, state: Struct) -> bool:
+        return state.epoch >= self.epochs or (state.time >= self.seconds and not state.stop)
 
 
-def _measures(task: Task, net: Network) -> dict[str, Any]:
+def _measures(task: Task, net: Network, discarded: dict[str, float]) -> dict[str, Any]:
     tr = net.tr
     last = {name: tr[name].item(-1) for name in _LAST_VALUES if name in vars(tr)}
     best = {name: tr["best_" + name] for name in ("perf", "vperf", "tperf")}
-    return (
-        {"epochs": tr.num_epochs, "stop": tr.stop, "merit": merit_of(task, net)}
-        | last
-        | best
-        | _on_test_set(task, net)
-    )
+    last["epochs"] = tr.num_epochs
+    last |= {name: last[name] + cost for name, cost in discarded.items()}
+    return {"stop": tr.stop, "merit": merit_of(task, net)} | last | best | _on_test_set(task, net)
 
 
 def _on_test_set(task: Task, net: Network) -> dict[str, float]:

@@ -13,13 +13,18 @@ from nntool.networks.columns import matched_weights
 from nntool.networks.compiled import compiled_form, split_rows
 from nntool.networks.model import Network, state_of
 from nntool.networks.simulation import final_states
+from nntool.objective import Array
 from nntool.optim.presenting import Order
 from nntool.optim.table import TRAINERS
-from nntool.training.cautions import check_start, warn_of_skipped
+from nntool.params import warn
+from nntool.training.cautions import check_start, skipped_notice
+from nntool.training.remedies import NO_REMEDY, calmed, remedied
 from nntool.training.rules.learners import learner_for
-from nntool.training.rules.lesson import plan_lesson
+from nntool.training.rules.lesson import Lesson, is_smooth, plan_lesson
 from nntool.training.task import Task
 
+_ROUNDING = 1e-24  # of the targets' squares
+_NOISE = 100  # times the squared errors
 _UNDIVIDED = (np.empty(0, np.intp),) * 3
 
 
@@ -61,27 +66,30 @@ def adapt(
     problem = prepare(net, x, t, xi, ai, supervised=t is not None)
     check_start(problem)
     targets, sizes = problem.targets, problem.output_sizes
-    loss = MEASURES[functions.names["performFcn"]].loss(functions.params("perform"), len(targets))
+    loss = MEASURES[functions.names["performFcn"]].loss(
+        functions.params("perform"), problem.net.has_exclusive_outputs()
+    )
     ew = matched_weights(state_of(problem.net).spec, ew, x, t)
     factors = None if ew is None else error_weights(ew, split_rows(targets, sizes))
-    lesson = plan_lesson(
-        Task(problem, TRAINERS["trains"], loss, _UNDIVIDED, factors), Order.STEPS, t is not None
-    )
-    learner = learner_for(lesson)
-
-    w, y = problem.weights.copy(), np.full(targets.shape, np.nan)
-    memory: dict[str, Any] = {}
-    with np.errstate(all="ignore"):
-        for remaining in reversed(range(functions.params("adapt").passes)):
-            states = learner.sweep(w, lesson.schedule, memory, None if remaining else y.reshape(len(y), -1))
+    task, remedy = Task(problem, TRAINERS["trains"], loss, _UNDIVIDED, factors), NO_REMEDY
+    while True:
+        lesson = plan_lesson(remedied(task, remedy), Order.STEPS, t is not None)
+        w, y, states = _present(lesson, functions.params("adapt").passes)
+        calmer = calmed(task, remedy) if t is not None and is_smooth(lesson.plan) else None
+        if calmer is None or not _overshoots(lesson, w):
+            break
+        remedy = calmer
     if not np.isfinite(w).all():
         raise OverflowError(
             "Adapting diverged: the weights are no longer finite. Lower the lr in each learnParam, or scale "
             "the inputs. maxlinlr gives a safe rate for a linear layer."
         )
+    if remedy != NO_REMEDY:
+        warn(f"The default rate would diverge, so adapt {remedy}.")
     if lesson.unknown is not None:
         y[:, lesson.unknown] = np.nan
-        warn_of_skipped(int((lesson.unknown & ~np.isnan(targets).all(axis=0)).sum()), problem)
+        if skipped := int((lesson.unknown & ~np.isnan(targets).all(axis=0)).sum()):
+            warn(skipped_notice(skipped, problem))
 
     adapted = problem.trained(w[: lesson.plan.learnable])
     if count == 1:
@@ -90,3 +98,24 @@ def adapt(
     if count > 3:
         results += final_states(compiled_form(lesson.spec), problem.raw, states)
     return (adapted, *results)[:count]
+
+
+def _present(lesson: Lesson, passes: int) -> tuple[Array, Array, Array | None]:
+    """Return the adapted weights, and the last pass's outputs and final layer states."""
+    learner, problem = learner_for(lesson), lesson.task.problem
+    w, y = problem.weights.copy(), np.full(problem.targets.shape, np.nan)
+    memory: dict[str, Any] = {}
+    with np.errstate(all="ignore"):
+        for remaining in reversed(range(passes)):
+            states = learner.sweep(w, lesson.schedule, memory, None if remaining else y.reshape(len(y), -1))
+    return w, y, states
+
+
+def _overshoots(lesson: Lesson, w: Array) -> bool:
+    """Tell whether adapting has raised the errors. Over several updates, noise alone can do so a little."""
+    problem, simulator, t = lesson.task.problem, compiled_form(lesson.spec).simulator, lesson.targets
+    factors = 1.0 if lesson.task.error_weights is None else lesson.task.error_weights
+    with np.errstate(all="ignore"):
+        outputs = [simulator.sequence(weights, problem.batch)[0] for weights in (problem.weights, w)]
+        size, before, after = ((factors * (t - y) ** 2).sum(where=t == t) for y in [np.zeros(1), *outputs])
+    return not after <= _ROUNDING * size + before * (1 if len(lesson.schedule) == 1 else _NOISE)

@@ -6,6 +6,7 @@ import numpy as np
 
 from nntool.data.arrays import is_lazy
 from nntool.data.transfer import TRANSFERS
+from nntool.networks import ports
 from nntool.networks.bridge import Problem
 from nntool.networks.compiled import split_rows
 from nntool.networks.model import state_of
@@ -31,15 +32,14 @@ def check_start(problem: Problem) -> None:
         )
 
 
-def warn_of_skipped(count: int, problem: Problem) -> None:
-    """Tell how many columns are not learned from because of NaN inputs, if any."""
-    if count:
-        unit = "time steps" if problem.targets.shape[1] > 1 else "samples"
-        port = "net.inputs[0]." if problem.net.numInputs == 1 else "their input's "
-        warn(
-            f"NaN inputs leave {count} of the {unit} out of training. "
-            f'To keep them, put "fixunknowns" first in {port}processFcns.'
-        )
+def skipped_notice(count: int, problem: Problem) -> str:
+    """Return the warning that some columns are not learned from because of NaN inputs."""
+    unit = "time steps" if problem.targets.shape[1] > 1 else "samples"
+    port = "net.inputs[0]." if problem.net.numInputs == 1 else "their input's "
+    return (
+        f"NaN inputs leave {count} of the {unit} out of training. "
+        f'To keep them, put "fixunknowns" first in {port}processFcns.'
+    )
 
 
 def _check_probabilities(problem: Problem) -> None:
@@ -49,6 +49,16 @@ def _check_probabilities(problem: Problem) -> None:
             f"crossentropy needs targets from 0 to 1, got {low:g} to {high:g}. "
             "Turn class numbers into one-hot columns with ind2vec, or -1 and 1 into 0 and 1."
         )
+    spec = state_of(problem.net).spec
+    for index, port in spec.outputs.items():
+        transfer = spec.layers[index].transfer_fcn
+        ends = np.tile(TRANSFERS[transfer].output_range, (port.processed_size, 1))
+        low, high = _ends(ports.reverse(port.steps, ends))
+        if not -_ROUNDING <= low <= high <= 1 + _ROUNDING:
+            raise ValueError(
+                f"crossentropy needs outputs from 0 to 1, but net.layers[{index}] is the output layer, "
+                f'and its {transfer} gives {low:g} to {high:g}. Make it "softmax" or "logsig".'
+            )
 
 
 def _warn_of_unreachable_targets(problem: Problem) -> None:

@@ -1,7 +1,7 @@
 """Checkpoints: all that a run needs to go on, but for its data, of which they hold a fingerprint.
 
 The entries written here and each method's attribute names are the file's layout. A change to either needs a
-new `LAYOUT`, and a way to read the old one.
+new `LAYOUT`, and a way to read the old one. Layout 1 had no "attempts".
 """
 
 import os
@@ -9,25 +9,29 @@ from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 from time import perf_counter
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from nntool.data.background import in_background
 from nntool.data.fingerprint import fingerprint
 from nntool.data.random import StreamState, rng
 from nntool.files.atomic import PathLike, prepare_to_replace
 from nntool.files.container import CHECKPOINT, explained, read_container, write_container
+from nntool.files.settings import checked_matrix
 from nntool.files.workspace import with_extension
 from nntool.networks.model import Network, state_of
+from nntool.objective import Array
 from nntool.optim.method import UNFINISHED, Method
+from nntool.optim.table import Trainer
 from nntool.params import NON_NEGATIVE, Struct, warn
-from nntool.training.last_run import Run
+from nntool.record import Record
+from nntool.training.last_run import Attempt, Run
 from nntool.training.log import Log
 from nntool.training.progress import Observer
+from nntool.training.remedies import Remedy
 from nntool.training.task import Origin, Task, trainer_of
 
-LAYOUT = 1
+LAYOUT = 2
 DELAY = 60.0  # seconds between checkpoints, as in the toolbox
 _TWISTER_WORDS = 624
 
@@ -66,7 +70,9 @@ class Saver(Observer):
         prepare_to_replace(self.path)
         self.epoch: int | None = None
         self._in_the_way = self._failing = False
+        self._saved_stop = ""
         if resumed and resumed.path == self.path:
+            self._saved_stop = resumed.run.stop
             self.epoch, self.due = resumed.net.tr.num_epochs, resumed.net.tr.time[-1] + self.delay
         elif self.path.exists() and self.path.stat().st_size:
             self._in_the_way = _is_unfinished(self.path)
@@ -75,14 +81,25 @@ class Saver(Observer):
         """Take the run to save, and its data's fingerprints."""
         self._run, self.data = run, data
 
+    def for_attempt(self) -> Self:
+        """Return the saver, due at once if an attempt has yet to be saved."""
+        if not self._run.log.epochs:
+            self.due = 0.0
+        return self
+
+    def conclude(self) -> None:
+        """Save the verdict on a finished run, if it is not that of the last epoch saved."""
+        run = self._run
+        if run.start is None and (any(run.discarded.values()) or run.stop != self._saved_stop):
+            self.update(Struct(epoch=run.log.epochs - 1, time=0.0, stop=run.stop))
+
     def update(self, state: Struct) -> bool:
         began = perf_counter()
         if self._in_the_way:
             self._in_the_way = False
             _move_aside(self.path)
         try:
-            contents = self._contents(state.stop)
-            in_background(write_container, self.path, CHECKPOINT, contents)  # a disk may stall
+            write_container(self.path, CHECKPOINT, self._contents(state.stop))
         except Exception as error:  # whatever it is, the run in memory is worth more than its copy
             if self.epoch is None:
                 raise
@@ -94,14 +111,22 @@ class Saver(Observer):
                 )
             self._failing = True
         else:
-            self.epoch, self._failing = state.epoch, False
+            self.epoch, self._saved_stop, self._failing = state.epoch, state.stop, False
         self.due = state.time + perf_counter() - began + self.delay  # a slow disk leaves time to train
         return False
 
     def _contents(self, stop: str) -> dict[str, Any]:
-        net, log, stream = self._run.network(), self._run.log, rng()
-        assert log.method and stream
+        run, stream = self._run, rng()
+        net, log, rival = run.network(), run.log, run.rival
+        assert stream
         net.tr.stop = stop or UNFINISHED
+        attempts = {
+            "remedy": tuple(run.attempt.remedy),
+            "scores": log.scores,
+            "discarded": run.discarded,
+            "start": run.start,
+            "rival": rival and (tuple(rival.remedy), rival.log.best[1], _plain(run.network(rival).tr)),
+        }
         return {
             "layout": LAYOUT,
             "stop": net.tr.stop,
@@ -110,7 +135,8 @@ class Saver(Observer):
             "data": self.data,
             "functions": _take_out_functions(net),
             "net": net,
-            "method": log.method.state(),
+            "method": log.method.state() if log.method else {},
+            "attempts": attempts,
             "stream": (stream.seeded, stream.twister),
         }
 
@@ -130,9 +156,9 @@ class Checkpoint:
         self.path = checkpoint_path(path)
         saved = read_container(self.path, CHECKPOINT)
         with explained(self.path):
-            if saved["layout"] != LAYOUT:
+            if saved["layout"] not in (1, LAYOUT):
                 raise ValueError(
-                    f"it has layout {saved['layout']!r}, and this nntool resumes layout {LAYOUT}. "
+                    f"it has layout {saved['layout']!r}, and this nntool resumes layouts up to {LAYOUT}. "
                     "Upgrade nntool, or take the best network from it with load."
                 )
             self.net, self.delay, self._data = saved["net"], saved["delay"], dict(saved["data"])
@@ -147,10 +173,33 @@ class Checkpoint:
         _put_back_functions(self.net, names, functions)
         with explained(self.path):
             trainer = trainer_of(self.net)
-            log = Log(trainer.method, state.weights[: state.spec.layout.learnable])
-            log.recall(vars(tr), tr.best_epoch)
+            log = _recalled(trainer, state.weights[: state.spec.layout.learnable], vars(tr))
             log.stop = tr.stop if saved["finished"] else ""
             self.run = Run(Origin(self.net, trainer.name, split, tr.targetLayout), log)
+            self._recall_attempts(trainer, saved["attempts"] if saved["layout"] > 1 else self._first_layout())
+
+    def _recall_attempts(self, trainer: Trainer, attempts: dict[str, Any]) -> None:
+        run, size = self.run, self.run.log.best[1].shape
+        run.attempt = Attempt(Remedy(*attempts["remedy"]), run.log)
+        best, vperf, tperf = map(float, attempts["scores"])
+        run.log.scores = best, vperf, tperf
+        run.discarded.update(attempts["discarded"])
+        if attempts["start"] is not None:
+            run.start = checked_matrix(attempts["start"], size, "its start")
+            state_of(self.net).weights[: run.start.size] = run.start  # each attempt begins there
+        if attempts["rival"]:
+            remedy, weights, record = attempts["rival"]
+            run.rival = Attempt(
+                Remedy(*remedy), _recalled(trainer, checked_matrix(weights, size, "its rival"), record)
+            )
+
+    def _first_layout(self) -> dict[str, Any]:
+        """Return the one attempt of layout 1. Its method may have seen the performance in another unit."""
+        tr, seen = self.net.tr, self._method["perf"]
+        unit = tr.perf[-1] / seen if 0 < seen < np.inf else 1.0
+        best = tr.best_perf if np.isnan(tr.best_vperf) else tr.best_vperf
+        scores = np.array([best, tr.vperf[-1], tr.tperf[-1]]) / unit
+        return {"remedy": (float(unit),), "scores": scores, "discarded": {}, "start": None, "rival": None}
 
     def check(self, data: dict[str, str]) -> None:
         """Refuse data whose fingerprints are not the run's."""
@@ -165,6 +214,18 @@ class Checkpoint:
         with explained(self.path):
             method.restore(self._method)
         rng(self._stream)
+
+
+def _plain(record: Record) -> dict[str, Any]:
+    """Return a record without its parameters, which may hold a user's function."""
+    return {name: value for name, value in vars(record).items() if not isinstance(value, Struct)}
+
+
+def _recalled(trainer: Trainer, weights: Array, record: dict[str, Any]) -> Log:
+    log = Log(trainer.method, weights.copy())
+    log.recall(record, record["best_epoch"])
+    log.stop = record["stop"]
+    return log
 
 
 def _is_unfinished(path: Path) -> bool:
@@ -204,9 +265,10 @@ def _put_back_functions(net: Network, names: dict[str, str], given: dict[str, An
         if function is not None and not (callable(function) and _name_of(function) == names.get(role)):
             expected = f"the function {names[role]}" if role in names else "none, as the run had no function"
             raise ValueError(f"For {role}, expected {expected}, but got {function!r}.")
-    params = dict(net.trainParam.items())
+    params, assigned = dict(net.trainParam.items()), state_of(net).functions.assigned()
     if "trainFcn" in names:
         net.trainFcn = given["trainFcn"]
     if "searchFcn" in names:
         params["searchFcn"] = given["searchFcn"]
     net.trainParam.update(params, quiet=True)
+    state_of(net).functions.mark(assigned)

@@ -1,9 +1,28 @@
 """The latest training, which `lasttrained` gives however it ended."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 from nntool.networks.model import Network
+from nntool.objective import Array
+from nntool.params import Struct
+from nntool.plots.window.buttons import RunData
 from nntool.training.log import Log
+from nntool.training.remedies import NO_REMEDY, Remedy
 from nntool.training.task import Origin, Task
-from nntool.training.window.kept_data import keep_data
+
+COUNTS = ("epochs", "fevals", "gevals")
+COSTS = (*COUNTS, "time")
+
+
+class Attempt(NamedTuple):
+    """One pass through the epochs."""
+
+    remedy: Remedy
+    log: Log
+
+    def cost(self) -> dict[str, float]:
+        return {"epochs": self.log.epochs - 1} | {name: self.log.last(name) for name in COSTS[1:]}
 
 
 class Run:
@@ -11,22 +30,43 @@ class Run:
 
     Attributes
     ----------
+    attempt : Attempt
+        The one that is under way, or in the end the one that is kept.
+    rival : Attempt or None
+        The best of the earlier ones.
+    discarded : dict
+        The cost of every attempt but `attempt`.
+    start : array or None
+        The first weights, for as long as another attempt may follow.
     data : callable
         Returns the data for plots, or None once large data has been freed.
     """
 
-    def __init__(self, origin: Origin, log: Log, task: Task | None = None) -> None:
-        self.origin, self.log = origin, log
-        self.data = keep_data(task.problem) if task else lambda: None
+    def __init__(self, origin: Origin, log: Log, start: Array | None = None) -> None:
+        self.origin, self.attempt, self.start = origin, Attempt(NO_REMEDY, log), start
+        self.rival: Attempt | None = None
+        self.discarded: dict[str, float] = dict.fromkeys(COSTS, 0)
+        self.data: Callable[[], RunData | None] = lambda: None
+
+    @classmethod
+    def of(cls, task: Task) -> "Run":
+        """Return a run that has yet to begin."""
+        return cls(task.origin(), Log(task.trainer.method, task.start), task.start)
+
+    @property
+    def log(self) -> Log:
+        return self.attempt.log
 
     @property
     def stop(self) -> str:
         """Why the run ended, or "" while it goes on."""
         return self.log.stop
 
-    def network(self) -> Network:
+    def network(self, attempt: Attempt | None = None) -> Network:
         """Return a new network with the best weights and the record so far."""
-        return self.origin.result(self.log.outcome())
+        remedy, log = attempt or self.attempt
+        counts = Struct(**{name: self.discarded[name] for name in COUNTS})
+        return self.origin.result(log.outcome(), remedy=str(remedy), discarded=counts)
 
 
 _last: Run | None = None

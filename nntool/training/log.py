@@ -38,6 +38,8 @@ class Log:
         The best epoch and its weights. It changes only once that epoch's row is in.
     stop : str
         Why the run ended, if it has.
+    scores : tuple of float
+        The best score, and the latest validation and test values, in the method's own units.
     method : Method or None
         The method, while it runs.
     """
@@ -46,6 +48,7 @@ class Log:
         self.columns, self.read, self.pack = _row_format(kind)
         self.states = kind.states
         self.rows, self.best, self.stop = bytearray(), (0, start), ""
+        self.scores = math.inf, math.nan, math.nan
         self.method: Method | None = None
 
     def outcome(self) -> Outcome:
@@ -59,6 +62,16 @@ class Log:
         """Return an epoch's figures."""
         count = len(self.columns)
         return struct.unpack_from(f"{count}d", self.rows, 8 * count * epoch)
+
+    def history(self, name: str) -> Array:
+        """Return one figure at every epoch."""
+        return np.frombuffer(bytes(self.rows))[self.columns.index(name) :: len(self.columns)]
+
+    def first(self, name: str) -> float:
+        return self.row(0)[self.columns.index(name)]
+
+    def last(self, name: str) -> float:
+        return self.row(self.epochs - 1)[self.columns.index(name)]
 
     def recall(self, earlier: Mapping[str, Any], best_epoch: int) -> None:
         """Take over the histories of an earlier run, whose best weights this log began with."""

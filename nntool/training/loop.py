@@ -3,12 +3,10 @@
 import math
 from collections.abc import Callable, Sequence
 from contextvars import copy_context
-from functools import partial
 from time import perf_counter
 
 import numpy as np
 
-from nntool.data.background import in_background
 from nntool.objective import Array, Objective
 from nntool.optim import method as stops
 from nntool.optim.method import Method
@@ -17,10 +15,13 @@ from nntool.training.log import Log
 from nntool.training.progress import Observer
 from nntool.training.stopwatch import Stopwatch
 
+Conversion = Callable[[Array, tuple[float, ...]], tuple[float, ...]]
+
 
 def run(
     start: Callable[[], Method], objective: Objective, params: Struct, log: Log,
-    observers: Sequence[Observer] = (), long_steps: bool = False, unit: float = 1.0,
+    observers: Sequence[Observer] = (), convert: Conversion | None = None,
+    seconds: float = 0.0,
 ) -> None:  # fmt: skip
     """Start a method, and step it until a stop rule holds.
 
@@ -36,10 +37,10 @@ def run(
         Takes the result.
     observers : sequence of Observer, optional
         They are told in this order, and closed however the run ends.
-    long_steps : bool
-        Whether to take the steps on another thread, so that Ctrl-C does not wait for them.
-    unit : float
-        The performance when the objective is 1. The goal and the log are in performances.
+    convert : callable, optional
+        Given the weights and an epoch's figures, returns the figures in the user's units.
+    seconds : float
+        The time that earlier attempts have taken, which counts towards the limit.
     """
 
     def run_quietly() -> None:
@@ -47,8 +48,7 @@ def run(
         with np.errstate(all="ignore"):
             stopwatch = Stopwatch()
             log.method = method = start()
-            step = partial(in_background, method.step) if long_steps else method.step
-            _iterate(method, step, objective, params, observers, log, stopwatch, unit)
+            _iterate(method, objective, params, observers, log, stopwatch, convert, seconds)
 
     try:
         copy_context().run(run_quietly)  # a copy, so that not even Ctrl-C can leave NumPy silenced
@@ -67,51 +67,48 @@ def _close(observers: Sequence[Observer]) -> None:
 
 
 def _iterate(
-    method: Method, step: Callable[[Objective], None], objective: Objective, params: Struct,
-    observers: Sequence[Observer], log: Log, stopwatch: Stopwatch, unit: float,
+    method: Method, objective: Objective, params: Struct, observers: Sequence[Observer], log: Log,
+    stopwatch: Stopwatch, convert: Conversion | None, seconds: float,
 ) -> None:  # fmt: skip
     """An epoch can take two microseconds, so this keeps to locals."""
-    epochs, time_limit, limit = params.epochs, params.time, vars(params).get
+    epochs, time_limit, limit = params.epochs, params.time - seconds, vars(params).get
     goal, min_grad = limit("goal", -math.inf), limit("min_grad", -math.inf)
     max_fail = limit("max_fail") or math.inf
-    rows, read, pack, inf = log.rows, log.read, log.pack, math.inf
+    rows, read, pack, step, inf = log.rows, log.read, log.pack, method.step, math.inf
     wake = min([observer.due for observer in observers], default=inf)
 
-    def held_out(w: Array) -> tuple[float, float]:
-        validation, test = objective.held_out(w)
-        return validation * unit, test * unit
-
-    judged, epoch = method.w, log.epochs
-    vperf, tperf = log.row(0)[2:4] if epoch else held_out(judged)
+    judged, epoch, fails = method.w, log.epochs, 0
+    best, vperf, tperf = log.scores if epoch else (inf, *objective.held_out(judged))
     validating = vperf == vperf
     holding_out = validating or tperf == tperf
     keep_latest = method.latest_is_best and not validating
-    best, fails = inf, 0
     if epoch:
-        elapsed, _, vperf, tperf, failed, *_ = log.row(epoch - 1)
-        best, fails = log.row(log.best[0])[2 if validating else 1], int(failed)
-        stopwatch.set(elapsed)
+        fails = int(log.last("val_fail"))
+        stopwatch.set(log.last("time"))
         step(objective)
     while True:
-        w, perf, gradient = method.w, method.perf * unit, method.gradient
+        w, perf, gradient = method.w, method.perf, method.gradient
         if holding_out and w is not judged:
-            vperf, tperf = held_out(w)
+            vperf, tperf = objective.held_out(w)
             judged = w
 
         score = vperf if validating else perf
-        elapsed = perf_counter() - stopwatch.origin
-        if (score < best or keep_latest) and perf < inf:
+        improved = (score < best or keep_latest) and perf < inf
+        if improved:
             best, fails = score, 0
-            rows += pack(elapsed, perf, vperf, tperf, 0, *read(method))
+        elif validating and score != best:
+            fails += 1
+        elapsed = perf_counter() - stopwatch.origin
+        row = (elapsed, perf, vperf, tperf, fails, *read(method))
+        if convert:
+            row = convert(w, row)
+        rows += pack(*row)
+        if improved:
             log.best = epoch, w
-        else:
-            if validating and score != best:
-                fails += 1
-            rows += pack(elapsed, perf, vperf, tperf, fails, *read(method))
 
         if not perf + gradient < inf:
             stop = stops.DIVERGED
-        elif perf <= goal:
+        elif row[1] <= goal:
             stop = stops.GOAL_MET
         elif epoch >= epochs:
             stop = stops.MAX_EPOCH
@@ -125,11 +122,11 @@ def _iterate(
             stop = method.stop
 
         if elapsed >= wake or stop:
-            log.stop = stop
-            row = dict(zip(log.columns, (elapsed, perf, vperf, tperf, fails, *read(method)), strict=True))
+            log.stop, log.scores = stop, (best, vperf, tperf)
+            figures = dict(zip(log.columns, row, strict=True))
             for observer in observers:
                 due = stop or elapsed >= observer.due
-                if due and observer.update(Struct(epoch=epoch, **row, weights=w, stop=stop)):
+                if due and observer.update(Struct(epoch=epoch, **figures, weights=w, stop=stop)):
                     stop = stops.USER_STOP
             if stop:
                 log.stop = stop

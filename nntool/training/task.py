@@ -1,10 +1,7 @@
 """What one call of `train` is to minimise, settled before anything runs."""
 
-import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from nntool.data.division import Split
 from nntool.data.loss import Loss, Term
@@ -18,14 +15,12 @@ from nntool.networks.columns import matched_weights
 from nntool.networks.compiled import split_rows
 from nntool.networks.model import Network, state_of, wrap
 from nntool.objective import Array
-from nntool.optim.marquardt import BayesianRegularization
 from nntool.optim.table import Trainer, trainer_for
 from nntool.params import Struct, warn
 from nntool.record import make_record
-from nntool.training.cautions import check_start, warn_of_skipped
+from nntool.training.cautions import check_start
 from nntool.training.log import Outcome
-from nntool.training.subsets import divide, subset, without_validation
-from nntool.training.units import error_unit
+from nntool.training.subsets import draw_split, subset
 
 
 class Origin(NamedTuple):
@@ -36,8 +31,8 @@ class Origin(NamedTuple):
     split: Split
     layout: Struct
 
-    def result(self, outcome: Outcome) -> Network:
-        """Return a new network with a run's best weights and its record."""
+    def result(self, outcome: Outcome, **more: object) -> Network:
+        """Return a new network with a run's best weights and its record, which gains the fields `more`."""
         net, (train, validation, test) = self.net, self.split
         setup = {
             "trainFcn": self.trainer,
@@ -55,6 +50,7 @@ class Origin(NamedTuple):
         state = state_of(net).copy()
         state.weights[: outcome.weights.size] = outcome.weights
         state.record = make_record(setup, self.layout, *outcome[1:])
+        vars(state.record).update(more)
         return wrap(state)
 
 
@@ -66,7 +62,7 @@ class Task(NamedTuple):
     loss: Loss
     split: Split
     error_weights: Array | None
-    unit: float = 1.0  # the objective is the performance over this
+    balance: Array | None = None  # a remedy's factor on each output's errors
 
     @property
     def start(self) -> Array:
@@ -77,7 +73,7 @@ class Task(NamedTuple):
         """Return the factor on each output's errors, if they are normalized."""
         normalization = self.problem.net.performParam.normalization
         if normalization == "none":
-            return None if self.unit == 1 else np.full(len(self.problem.targets), 1 / self.unit)
+            return self.balance
         return row_weights(self.loss.term, normalization, self.problem.output_range())
 
     def objective(self, subsets: Sequence[Subset] = ()) -> NetObjective:
@@ -86,7 +82,7 @@ class Task(NamedTuple):
         `subsets` stand in for the task's own division.
         """
         problem, net = self.problem, self.problem.net
-        objective = NetObjective(
+        return NetObjective(
             problem.model,
             problem.weights,
             problem.batch,
@@ -97,8 +93,6 @@ class Task(NamedTuple):
             self.row_weights(),
             through_time=net.derivFcn != "staticderiv",
         )
-        warn_of_skipped(objective.skipped, problem)
-        return objective
 
     def origin(self) -> Origin:
         """Return what a result needs of the task."""
@@ -108,8 +102,8 @@ class Task(NamedTuple):
         return Origin(problem.net, self.trainer.name, self.split, layout)
 
 
-def define_task(net: Network, x: Any, t: Any, xi: Any, ai: Any, ew: Any) -> Task:
-    """Check the arguments of `train`, configure a copy of the network if need be, and draw the division."""
+def define_task(net: Network, x: Any, t: Any, xi: Any, ai: Any, ew: Any, split: Split | None = None) -> Task:
+    """Check the arguments of `train`, configure a copy of the network if need be, and draw any `split`."""
     trainer = trainer_of(net)
     problem = prepare(
         net, x, t, xi, ai, check_curvature_size if trainer.squared else trainer.check_size, trainer.supervised
@@ -118,11 +112,8 @@ def define_task(net: Network, x: Any, t: Any, xi: Any, ai: Any, ew: Any) -> Task
     check_start(problem)
     ew = matched_weights(state_of(net).spec, ew, x, t)
     factors = None if ew is None else error_weights(ew, split_rows(targets, problem.output_sizes))
-    loss = _settle_loss(net, trainer, len(targets))
-    split = divide(net.divideFcn, net.divideParam, net.divideMode, targets.shape)
-    if trainer.pools_validation and net.trainParam.max_fail in (0, math.inf):
-        split = without_validation(split)
-    return Task(problem, trainer, loss, split, factors, error_unit(problem, trainer, loss))
+    loss = _settle_loss(net, trainer)
+    return Task(problem, trainer, loss, split or draw_split(problem, trainer), factors)
 
 
 def trainer_of(net: Network) -> Trainer:
@@ -133,22 +124,22 @@ def trainer_of(net: Network) -> Trainer:
     return trainer_for(function)
 
 
-def _settle_loss(net: Network, trainer: Trainer, rows: int) -> Loss:
+def _settle_loss(net: Network, trainer: Trainer) -> Loss:
     """Return the loss. One that the trainer cannot use is replaced in `net` too, so that `perform` agrees."""
-    loss = asked = MEASURES[net.performFcn].loss(net.performParam, rows)
+    loss = asked = MEASURES[net.performFcn].loss(net.performParam, net.has_exclusive_outputs())
     if trainer.squared and loss.term != Term.SQUARED:
         warn(
             f"{trainer.name} needs squared errors, so performFcn {net.performFcn!r} is replaced by 'mse'. "
             'To keep it, set net.trainFcn = "trainscg".'
         )
         loss = Loss(regularization=loss.regularization)
-    if trainer.method is BayesianRegularization and loss.regularization:
+    if trainer.self_regularizing and loss.regularization:
         warn(f"{trainer.name} chooses its own regularization, so the one in performParam is set to 0.")
         loss = loss._replace(regularization=0.0)
     if loss is not asked:
         params = {"regularization": loss.regularization, "normalization": net.performParam.normalization}
         net.performFcn = "mse" if loss.mean else "sse"
-        net.performParam.update(params)
+        net.performParam.update(params, quiet=True)
     return loss
 
 

@@ -40,8 +40,11 @@ def test_weighted_measures_with_gaps_match_numpy(seed, rows, samples):
     ew = [ew, ew[:1], ew[:, :1]][seed % 3]
     assert mse(t, y, ew) == approx(np.nanmean(ew * (t - y) ** 2))
     assert sae(t, y, ew) == approx(np.nansum(ew * abs(t - y)))
-    entropy = -t * np.log(y) - (rows == 1) * (1 - t) * np.log(1 - y)
+    entropy = -t * np.log(y) - (1 - t) * np.log(1 - y)
     assert crossentropy(t, y, ew) == approx(np.nanmean(ew * entropy))
+    if rows > 1:
+        y /= y.sum(axis=0)
+        assert crossentropy(t, y, ew) == approx(np.nanmean(ew * -t * np.log(y)))
 
 
 def test_cell_weights_apply_to_steps_outputs_or_elements():

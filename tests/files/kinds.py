@@ -9,7 +9,7 @@ import pytest
 import nntool as nn
 from nntool.networks.functions import Functions, default_params
 from nntool.networks.model import state_of
-from nntool.networks.spec import Spec, Weight
+from nntool.networks.spec import Port, Spec, Weight
 from nntool.networks.state import State
 from nntool.params import Struct
 
@@ -139,12 +139,18 @@ def contents(value):
         held["userdata"] = {part: data for part, data in value.userdata.items() if not _is_unused(data)}
         return _unordered(held | {"userdata": _unordered(held["userdata"])})
     if isinstance(value, Functions):
-        assert set(Functions.__slots__) == {"_params", "names"}
+        assert set(Functions.__slots__) == {"_params", "chosen", "names"}
         kinds = {"adapt", "divide", "perform", "train", *value._params}
-        return _unordered(value.names), _unordered({kind: value.params(kind) for kind in kinds})
+        return (
+            _unordered(value.names),
+            _unordered({kind: value.params(kind) for kind in kinds}),
+            *value.assigned(),
+        )
     if isinstance(value, Spec):
         held = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
         return _unordered(held | {"weights": _unordered(value.weights)})
+    if isinstance(value, Port):  # an idle step is fitted again before it is used
+        return contents(tuple(value._replace(idle=[(place, *step[:2]) for place, step in value.idle])))
     if isinstance(value, Weight):
         params = default_params("learn", value.learn_fcn).update(dict(value.learn_params), quiet=True)
         return contents(tuple(value._replace(learn_params=params)))

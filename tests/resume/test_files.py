@@ -181,7 +181,7 @@ def test_a_damaged_file_is_refused_or_gives_the_right_result(path):
 @pytest.mark.parametrize(
     ("spoil", "fault"),
     [
-        (lambda saved: saved.update(layout=2), "Upgrade nntool"),
+        (lambda saved: saved.update(layout=3), "Upgrade nntool"),
         (lambda saved: saved.pop("method"), "damaged"),
         (lambda saved: saved["method"].pop("sy"), "trainer's sy is missing"),
         (lambda saved: saved["method"].update(step=1), "trainer's step"),

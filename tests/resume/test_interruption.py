@@ -1,10 +1,7 @@
 """Ctrl-C and errors, in this process: what `lasttrained` keeps."""
 
-import _thread
 import gc
-import signal
 import sys
-import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
@@ -14,17 +11,10 @@ from numpy.testing import assert_array_equal
 
 import nntool as nn
 from nntool import getwb, lasttrained, resume, train
-from nntool.training import last_run, log, long_calls, loop, task
+from nntool.training import last_run, log, loop, task
 from tests.resume.runs import CASES, T, X, bits, case, crash_at, stop_at
 
 PATIENCE = 30  # seconds
-
-
-@pytest.fixture
-def all_is_large(monkeypatch):
-    monkeypatch.setattr(long_calls, "MANY_VALUES", 0)
-    monkeypatch.setattr(long_calls, "MANY_COLUMNS", 0)
-    monkeypatch.setattr(long_calls, "MANY_WEIGHTS", 0)
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -97,57 +87,21 @@ def test_the_message_tells_how_to_resume(tmp_path):
 
 
 @pytest.mark.parametrize("blocked", ["prepare", "NetObjective"])
-def test_ctrl_c_does_not_wait_for_the_set_up_which_then_ends(blocked, all_is_large, monkeypatch, request):
-    former = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits "ignore"
-    request.addfinalizer(lambda: signal.signal(signal.SIGINT, former))
+def test_ctrl_c_during_the_set_up_leaves_the_network_as_it_was_given(blocked, monkeypatch):
     given = train(*case("trainlm"))
     train(*case("competlayer"))
-    released, ended, went_on = threading.Lock(), threading.Event(), []
+    given.tr = None
 
-    def one_long_call(*arguments, **options):
-        try:
-            _thread.interrupt_main()
-            released.acquire(timeout=PATIENCE)
-            for _ in range(100):
-                pass
-            went_on.append(True)
-        finally:
-            ended.set()
+    def interrupted(*arguments, **options):
+        raise KeyboardInterrupt
 
-    monkeypatch.setattr(task, blocked, one_long_call)
-    with released:
-        with pytest.raises(KeyboardInterrupt, match=r"before its first epoch.*lasttrained\(\)"):
-            train(given, X, T)
-        assert not ended.is_set()
-    assert ended.wait(PATIENCE)
-    assert not went_on
+    monkeypatch.setattr(task, blocked, interrupted)
+    with pytest.raises(KeyboardInterrupt, match=r"before its first epoch.*lasttrained\(\)"):
+        train(given, X, T)
     net, tr = lasttrained()
     assert_array_equal(net(X), given(X))
     assert (tr.stop, tr.num_epochs, tr.trainFcn) == ("User stop.", 0, "trainlm")
     assert np.isnan(tr.best_perf)
-
-
-@pytest.mark.parametrize("name", ["trainbr", "trainbfg", "trainr", "selforgmap", "layrecnet"])
-def test_work_on_another_thread_gives_the_same_bits(name, request):
-    here = train(*case(name))
-    request.getfixturevalue("all_is_large")
-    assert bits(train(*case(name))) == bits(here)
-
-
-def test_warnings_and_errors_from_that_thread_reach_the_caller(all_is_large):
-    with pytest.warns(UserWarning, match="NaN inputs") as caught:
-        train(nn.feedforwardnet(2), np.where(X > 0.9, np.nan, X), T)
-    assert [warning.filename for warning in caught] == [__file__]
-    with pytest.raises(ValueError, match="same number of samples"):
-        train(nn.feedforwardnet(2), X, T[:, 1:])
-
-
-def test_large_data_is_known_in_every_form():
-    row = np.zeros(2**19 + 1)
-    assert not any(map(long_calls.is_large, [None, 3, "x", [], [[]], row, [row], nn.con2seq(row)]))
-    assert all(
-        map(long_calls.is_large, [[row, row], [[0] * row.size] * 2, nn.con2seq(np.vstack([row, row]))])
-    )
 
 
 def test_an_error_in_mid_run_keeps_the_network_and_bad_input_keeps_the_one_before():

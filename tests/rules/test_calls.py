@@ -72,8 +72,7 @@ def test_padding_after_a_recurrent_sequence_teaches_nothing():
 def test_divergence_is_reported():
     with pytest.raises(OverflowError, match="maxlinlr"):
         adapt(linearlayer(0, 1), con2seq([100] * 200), con2seq([1] * 200))
-    with pytest.warns(UserWarning, match="maxlinlr"):
-        net, tr = train(linearlayer(0, 0.02), 100 * X, T)
+    net, tr = train(linearlayer(0, 0.02), 100 * X, T)
     assert tr.stop.startswith("Training diverged") and np.isfinite(getwb(net)).all()
 
 
@@ -83,7 +82,7 @@ def test_the_default_rate_is_lowered_rather_than_diverge(samples, delays):
     x, noise = np.random.default_rng(2).normal(size=(2, samples))
     t = 3 * x + 1 + noise
     taps = np.column_stack([np.ones(samples), *(np.r_[np.zeros(d), x[: samples - d]] for d in delays)])
-    with pytest.warns(UserWarning, match="trainb lowers it") as caught:
+    with pytest.warns(UserWarning, match="multiplied the learning rate") as caught:
         net, tr = train(linearlayer(delays), con2seq(x), con2seq(t))
     assert len(caught) == 1 and (np.diff(tr.perf) < 1e-12).all()
     assert_allclose(getwb(net), np.linalg.lstsq(taps, t)[0], atol=1e-4)
@@ -106,8 +105,7 @@ def test_maxlinlr_is_half_the_rate_at_which_training_diverges():
     assert maxlinlr([[3, 0], [0, 1]]) == pytest.approx(0.9999 / 9)
     rate = maxlinlr(con2seq(X), "bias")
     assert_allclose(getwb(train(newlin(X, T, 0, 1.9 * rate), X, T)), getwb(newlind(X, T)), atol=1e-5)
-    with pytest.warns(UserWarning, match="performance rose"):
-        train(newlin(X, T, 0, 2.1 * rate), X, T)
+    assert train(newlin(X, T, 0, 2.1 * rate), X, T).tr.stop.endswith("tenfold. Lower your learnParam.lr.")
 
 
 def test_newlind_designs_a_filter_from_initial_states():

@@ -177,8 +177,8 @@ def test_runs_are_kept_while_others_are_still_being_handed_over():
 
 
 def test_a_rate_that_is_too_high_is_reported_as_train_reports_it():
-    with pytest.warns(UserWarning, match="Lower each learnParam.lr"):
-        nn.compare(nn.linearlayer(0, 1), X, T, seeds=1, trainParam={"epochs": 5})
+    (run,) = nn.compare(nn.linearlayer(0, 1), X, T, seeds=1, trainParam={"epochs": 5})
+    assert run.stop.startswith("Training diverged") and run.stop.endswith("learnParam.lr.")
 
 
 def test_a_checkpoint_survives_a_row_cut_short(tmp_path):

@@ -70,7 +70,7 @@ def som_clusters(net, x, winners, purity, **_):
     assert purity > 0.9
 
 
-@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.filterwarnings("error::UserWarning", "ignore:The network did not learn")
 @pytest.mark.parametrize("name", sorted(path.stem for path in PORTS.glob("*.py")))
 def test_a_port_gets_its_result(name, monkeypatch):
     monkeypatch.setattr(plt, "show", lambda: None)

@@ -13,7 +13,7 @@ from nntool import Cell, con2seq, configure, feedforwardnet, getwb, gmultiply, p
 from nntool.optim.table import TRAINERS
 from tests.training.memory import peak_memory
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore:The network did not learn")
 
 X = np.random.default_rng(0).random((3, 40))
 T = np.array([np.sin(3 * X[0]) + X[1], 50 * X[2] ** 2])

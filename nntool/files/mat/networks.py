@@ -125,6 +125,8 @@ class NetworkReader:
             chosen[name] = self._optional(Network, name, saved, where, _STAND_INS.get(name, ""))
         for kind in PARAMETER_KINDS:
             chosen[f"{kind}Param"] = self._params(kind, chosen[f"{kind}Fcn"], saved, where)
+        # MATLAB does not note which its user set, so all count as theirs, and it trains as it did there.
+        chosen["assignedParams"] = [f"trainParam.{name}" for name in chosen["trainParam"]]
         return chosen if self._trainable else chosen | {"trainFcn": "", "trainParam": {}}
 
     def _optional(self, owner: Any, name: str, saved: Fields, where: str, stand_in: str = "") -> str:

@@ -93,7 +93,7 @@ def newsom(
     return configure(net, P)
 
 
-def competlayer(numClasses: Any = 5, kohonenLR: Any = 0.01, conscienceLR: Any = 0.001) -> Network:
+def competlayer(numClasses: Any = 5, kohonenLR: Any = 0.01, conscienceLR: Any = None) -> Network:
     """Make a competitive layer, which ``train(net, x)`` teaches to sort samples into equally common classes.
 
     Parameters
@@ -102,8 +102,9 @@ def competlayer(numClasses: Any = 5, kohonenLR: Any = 0.01, conscienceLR: Any = 
         The neurons.
     kohonenLR : float
         How far the winner moves towards a sample.
-    conscienceLR : float
-        How fast the biases come to favour neurons that seldom win.
+    conscienceLR : float, optional
+        How fast the biases come to favour neurons that seldom win. The default is 0.001, which `train` lowers
+        if the data is so small that the biases would drown it.
 
     Examples
     --------
@@ -121,7 +122,7 @@ def competlayer(numClasses: Any = 5, kohonenLR: Any = 0.01, conscienceLR: Any = 
     return _network("Competitive Neural Layer", "trainru", (layer,), weights)
 
 
-def newc(PR: Any, S: Any, KLR: Any = 0.01, CLR: Any = 0.001) -> Network:
+def newc(PR: Any, S: Any, KLR: Any = 0.01, CLR: Any = None) -> Network:
     """Make a competitive layer, configured, with every neuron at the middle of the inputs' ranges.
 
     Parameters
@@ -244,7 +245,8 @@ def _map(dimensions: Any, topology: Any, distance: Any, rule: str, params: dict[
 def _params(rule: str, **given: Any) -> Values:
     """Return a rule's checked parameters. An empty one keeps its default."""
     chosen = {name: value for name, value in given.items() if not is_empty(value)}
-    return tuple(default_params("learn", rule).update(chosen).items())
+    params = default_params("learn", rule).update(chosen)
+    return tuple((name, params[name]) for name in chosen)
 
 
 def _prototypes(start: str, rule: str, **params: Any) -> Weight:

@@ -9,8 +9,7 @@ from nntool.networks.constructors.static import PLOTS, cascade
 from nntool.networks.model import Network
 from nntool.networks.spec import Spec
 
-# Scripts give these networks sequences and plain matrices alike, and this mode divides either.
-_TIMED: dict[str, Any] = {"divideMode": "sampletime", "plotFcns": dynamic.TIME_PLOTS}
+_TIMED: dict[str, Any] = {"plotFcns": dynamic.TIME_PLOTS}
 
 
 def newff(P: Any, *args: Any, **keywords: Any) -> Network:

@@ -45,7 +45,7 @@ def perceptron(hardlimitTF: Any = "hardlim", perceptronLF: Any = "learnp") -> Ne
     return _one_layer("Perceptron", transfer, Weight(learn_fcn=rule), "trainc", "mae")
 
 
-def linearlayer(inputDelays: Any = 0, widrowHoffLR: Any = 0.01) -> Network:
+def linearlayer(inputDelays: Any = 0, widrowHoffLR: Any = None) -> Network:
     """Make a linear layer or filter, which starts at zero and learns by the Widrow-Hoff rule.
 
     Parameters
@@ -53,7 +53,7 @@ def linearlayer(inputDelays: Any = 0, widrowHoffLR: Any = 0.01) -> Network:
     inputDelays : int or list of int
         The lags of the input that the layer sees.
     widrowHoffLR : float
-        The learning rate. `maxlinlr` gives a safe one for `train`, which lowers 0.01 if that would diverge.
+        The learning rate. The default is 0.01, which is lowered if it diverges. `maxlinlr` gives a safe one.
 
     Examples
     --------
@@ -64,7 +64,9 @@ def linearlayer(inputDelays: Any = 0, widrowHoffLR: Any = 0.01) -> Network:
     """
     delays = DELAYS.check("the input delays", inputDelays) or (0,)
     params = default_params("learn", "learnwh").update({} if is_empty(widrowHoffLR) else {"lr": widrowHoffLR})
-    weight = Weight(delays, learn_fcn="learnwh", learn_params=tuple(params.items()))
+    weight = Weight(
+        delays, learn_fcn="learnwh", learn_params=tuple((name, params[name]) for name in params.assigned())
+    )
     return _one_layer("Linear Neural Network", "purelin", weight, "trainb", "mse")
 
 
@@ -89,7 +91,7 @@ def newp(P: Any, T: Any, TF: Any = "hardlim", LF: Any = "learnp") -> Network:
     return _sized(perceptron(TF, LF), P, T)
 
 
-def newlin(P: Any, T: Any, ID: Any = 0, LR: Any = 0.01) -> Network:
+def newlin(P: Any, T: Any, ID: Any = 0, LR: Any = None) -> Network:
     """Make a `linearlayer` that is already configured.
 
     Parameters

@@ -94,6 +94,7 @@ class LiveParams(ParamSet):
     def of(cls, params: ParamSet, write: Write) -> Self:
         live = object.__new__(cls)
         object.__setattr__(live, "_schema", params._schema)
+        object.__setattr__(live, "_assigned", params._assigned)
         object.__setattr__(live, "_write", write)
         live.__dict__.update(params.items())
         return live

@@ -15,7 +15,6 @@ from nntool.data.computing import computing_on
 from nntool.data.loss import Term
 from nntool.engine.error_jobs import check_curvature_size
 from nntool.objective import Array, Objective
-from nntool.training.cautions import warn_of_skipped
 from nntool.training.cluster.client import new_keys, release, seats, unpin
 from nntool.training.cluster.shard import Ask, Shard
 from nntool.training.cluster.sharding import place_shards
@@ -43,14 +42,13 @@ class ClusterObjective(Objective):
 
     def __init__(self, client: Any, shards: list[Any], task: Task) -> None:
         self._client, self._shards, self._loss = client, shards, task.loss
-        *self._counts, skipped = self._total(Shard.census).astype(int).tolist()
+        *self._counts, self.skipped = self._total(Shard.census).astype(int).tolist()
         self.size, self.terms = task.start.size, self._counts[0]
         if not self.terms:
             raise ValueError(
                 "No shard has a training sample with both a target and inputs that are not NaN. "
                 "Check the data, and the ratios or indices in net.divideParam."
             )
-        warn_of_skipped(skipped, task.problem)
         share = 1 - task.loss.regularization
         self._shares = [share / max(count, 1) if task.loss.mean else share for count in self._counts]
         # Beside J'J a gradient costs little, and a trial step that is accepted will need it.

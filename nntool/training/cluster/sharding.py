@@ -23,7 +23,7 @@ MOST_SHARD_BYTES = 2**26  # of raw data, of which a thread holds a few copies wh
 _STEPS, _SAMPLES = 1, 2
 
 
-def define_on(client: Any, net: Network, x: Any, t: Any, xi: Any, ai: Any, ew: Any) -> Task:
+def define_on(client: Any, net: Network, x: Any, t: Any, *others: Any) -> Task:
     """Do as `define_task` does, but leave Dask arrays on the cluster."""
     if (trainer := trainer_of(net)).order:
         raise ValueError(
@@ -32,7 +32,7 @@ def define_on(client: Any, net: Network, x: Any, t: Any, xi: Any, ai: Any, ew: A
         )
     seats(client)
     with computing_on(client):
-        return define_task(net, keep_lazy(x, "inputs"), keep_lazy(t, "targets"), xi, ai, ew)
+        return define_task(net, keep_lazy(x, "inputs"), keep_lazy(t, "targets"), *others)
 
 
 def place_shards(client: Any, task: Task, addresses: list[str]) -> list[Any]:

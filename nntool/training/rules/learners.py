@@ -5,15 +5,8 @@ from nntool.training.rules.descent import DescentLearner
 from nntool.training.rules.graph import GraphLearner
 from nntool.training.rules.layer import LayerLearner
 from nntool.training.rules.lesson import Learner, Lesson
-from nntool.training.rules.steady import SteadyLearner
 
-LEARNERS: tuple[type[Learner], ...] = (
-    SteadyLearner,
-    LayerLearner,
-    DescentLearner,
-    GraphLearner,
-    CompetitiveLearner,
-)
+LEARNERS: tuple[type[Learner], ...] = (LayerLearner, DescentLearner, GraphLearner, CompetitiveLearner)
 
 
 def learner_for(lesson: Lesson) -> Learner:

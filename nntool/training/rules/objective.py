@@ -7,14 +7,11 @@ import numpy as np
 from nntool.data.random import randperm
 from nntool.objective import Array
 from nntool.optim.presenting import Order, Teachable
-from nntool.params import Struct, warn
-from nntool.training.cautions import warn_of_skipped
+from nntool.params import Struct
 from nntool.training.rules.learners import learner_for
 from nntool.training.rules.lesson import is_smooth, plan_lesson
 from nntool.training.subsets import subset
 from nntool.training.task import Task
-
-_RUNAWAY = 10  # times the first performance
 
 
 class RuleObjective(Teachable):
@@ -36,8 +33,8 @@ class RuleObjective(Teachable):
         self.size, self.terms = lesson.plan.learnable, self._measured.terms if self._measured else 0
         if not lesson.schedule.size:
             raise ValueError("There is nothing to train on. Check the inputs for NaN, and net.divideParam.")
-        if not self._measured and lesson.unknown is not None:
-            warn_of_skipped(int(lesson.unknown.sum()), problem)
+        unknown = 0 if lesson.unknown is None else int(lesson.unknown.sum())
+        self.skipped = self._measured.skipped if self._measured else unknown
         given = vars(problem.net.trainParam)
         self.limits = Struct(**{param.name: given[param.name] for param in trainer.params})
         if "min_grad" in self.limits and not self._smooth:
@@ -50,14 +47,6 @@ class RuleObjective(Teachable):
             schedule = schedule[randperm(len(schedule))]
         self._learner.sweep(whole, schedule, memory, None)
         return whole[: self.size]
-
-    def review(self, perf: Array) -> None:
-        """Warn of a run whose performances show that its rates were too high."""
-        if self._measured and self._smooth and not perf[-1] <= _RUNAWAY * perf[0]:
-            warn(
-                f"The performance rose from {perf[0]:.4g} to {perf[-1]:.4g}. Lower each learnParam.lr. "
-                "maxlinlr gives a safe rate for a linear layer."
-            )
 
     def value(self, w: Array) -> float:
         assert self._measured
