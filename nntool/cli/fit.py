@@ -67,7 +67,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     options = reading_options(arguments)
-    table = read_table(arguments.file, options, verbatim=True)
+    table = read_table(arguments.file, options, verbatim=bool(arguments.labels))
     folder = arguments.out or Path(f"{arguments.file.stem}-fit")
     net_path, report_path, script_path = paths = [folder / name for name in OUTPUTS]
     check_free(paths, [arguments.file], arguments.force)
@@ -77,6 +77,9 @@ def run(arguments: Namespace) -> None:
         )
 
     recipe, remarks = _recipe(table, arguments)
+    if not arguments.labels and (recipe.classes or any(recipe.inputs.values())):  # a label may be spelt 01
+        table = read_table(arguments.file, options, verbatim=True)
+        recipe, remarks = _recipe(table, arguments)
     x, t, dropped = _samples(table, recipe, arguments.fill_missing)
     remarks += dropped
     print(*remarks, sep="\n", flush=True)

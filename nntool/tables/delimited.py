@@ -37,22 +37,21 @@ def as_delimiter(given: str) -> str:
 
 def read_delimited(file: TextIO, skipped: int, options: ReadOptions, verbatim: bool) -> Cells:
     """Return a file's cells. Unless they are `verbatim`, numbers and gaps may lose their spelling."""
-    source, given, mark = Path(file.name).name, options.Delimiter, options.DecimalSeparator
+    source = Path(file.name).name
     titles, head = list(islice(file, skipped)), list(islice(file, _HEAD))
-    text = "\n" * len(titles) + "".join(head).replace("\ufeff", "")
-    if "\0" in text.rstrip("\0"):
+    text = "\n" * len(titles) + "".join(head)
+    if "\0" in text and "\N{REPLACEMENT CHARACTER}" in text:
         raise UnicodeError("it holds zero bytes")
-    delimiter = _likeliest_delimiter(text) if given is None else as_delimiter(given)
-    if len(head) == _HEAD and not verbatim and not any(line.count('"') % 2 for line in titles + head):
+    is_simple = "\0" not in text and not any(line.count('"') % 2 for line in titles + head)
+    if len(head) == _HEAD and is_simple and not verbatim:
         with suppress(ValueError), open(file.name, encoding=file.encoding, errors=file.errors) as again:
-            return _with_rest(_by_line(text, source, delimiter, mark), again, skipped + _HEAD)
-    text += file.read().replace("\ufeff", "")
-    delimiter = delimiter if given else _likeliest_delimiter("\n".join(text.rsplit("\n", _HEAD)[-_HEAD:]))
-    return _by_line(text.rstrip("\0\x1a"), source, delimiter, mark)
+            return _with_rest(_by_line(text, source, options), again, skipped + _HEAD)
+    return _by_line(text + file.read(), source, options)
 
 
 def _likeliest_delimiter(text: str) -> str:
     """Return the delimiter that gives the most rows of one width. Rows of numbers count threefold."""
+    text = "\n".join(text.rstrip("\n").rsplit("\n", _HEAD)[-_HEAD:])  # a preamble may be long
     lines = [line for line in _masked(text).split("\n") if line.strip() and line.lstrip()[0] != "%"]
     merits: dict[tuple[str, int], float] = defaultdict(float)
     for delimiter in filter(text.__contains__, _DELIMITERS):
@@ -81,7 +80,9 @@ def _bare(line: str, delimiter: str) -> str:
     return line.rstrip()[:-1] if delimiter != ";" and line.rstrip().endswith(";") else line
 
 
-def _by_line(text: str, source: str, delimiter: str, mark: str | None) -> Cells:
+def _by_line(text: str, source: str, options: ReadOptions) -> Cells:
+    text = text.replace("\ufeff", "").replace("\0", "").rstrip("\x1a")
+    delimiter = _likeliest_delimiter(text) if options.Delimiter is None else as_delimiter(options.Delimiter)
     if '" ' in text and delimiter != " ":  # every quoted cell is matched, so no match starts inside one
         other = f"[^{re.escape(delimiter)}\n]"
         text = re.sub(rf"(?<!{other})( *+{_QUOTED})(?: ++(?!{other}))?", r"\1", text)
@@ -89,7 +90,7 @@ def _by_line(text: str, source: str, delimiter: str, mark: str | None) -> Cells:
     # #1 may be a label, unless other lines start with a number.
     numbered = any(re.match(r"\s*[-+]?[\d.]+([\s,;|]|$)", line) for line in lines[-_HEAD:])
     is_comment = re.compile(rf"\s*({_REMARK}|\];?$)" if numbered else r"\s*(%|#[\s#]|#$)").match
-    rows: dict[int, list[str]] = {}
+    rows: dict[int, tuple[str, ...]] = {}
     begun = False
     for number, line in (unread := enumerate(lines, 1)):
         if is_comment(line):
@@ -113,7 +114,7 @@ def _by_line(text: str, source: str, delimiter: str, mark: str | None) -> Cells:
                 ) from None
         else:
             row = _split(_bare(line, delimiter), delimiter)
-        rows[number] = row or [""]
+        rows[number] = tuple(row) or ("",)
         begun = begun or any(map(is_number, row))
     numbers, fields = np.fromiter(rows, np.intp), np.fromiter(map(len, rows.values()), np.intp)
     if fields.max(initial=0) * len(fields) > _MOST_PADDING + 10 * fields.sum():
@@ -121,8 +122,10 @@ def _by_line(text: str, source: str, delimiter: str, mark: str | None) -> Cells:
             f"{source}, line {numbers[fields.argmax()]}: {fields.max()} cells are far more than the other "
             "lines have. Delete the line, or pass the right Delimiter (--delimiter)."
         )
-    texts = np.array(list(zip_longest(*rows.values(), fillvalue="")) or [()], object).T
-    return replace(Cells.of(texts, source, delimiter, mark), lines=numbers, fields=fields)
+    # Splitting anew puts a column's texts together in memory, which makes each later pass much quicker.
+    columns = ["\0".join(column).split("\0") for column in zip_longest(*rows.values(), fillvalue="")]
+    texts = np.array(columns or [[]], object).T
+    return replace(Cells.of(texts, source, delimiter, options.DecimalSeparator), lines=numbers, fields=fields)
 
 
 def _with_rest(head: Cells, file: TextIO, top: int) -> Cells:

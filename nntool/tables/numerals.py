@@ -49,17 +49,12 @@ def is_number(text: str) -> bool:
 
 def decimal_mark(texts: list[str], delimiter: str) -> str | None:
     """Return the mark that most numbers prove, or None where 1,234 or 1.234 could be read either way."""
-    marked = [text for text in texts if "." in text or "," in text]
-    proofs = (
-        m
-        for text in marked
-        for m in _OTHER
-        if m in text and isnan(parse(text, _OTHER[m])) > isnan(parse(text, m))
-    )
+    marked = (text for text in texts if "." in text or "," in text)
+    proofs = (m for t in marked for m in _OTHER if m in t and isnan(parse(t, _OTHER[m])) > isnan(parse(t, m)))
     if votes := list(islice(proofs, _VOTERS)):
         return max(_OTHER, key=votes.count)
     # Points group thousands only where commas are decimal, and such files use semicolons.
-    if any(("," in text or delimiter == ";") and is_number(text) for text in marked):
+    if any(("," in text or ("." in text and delimiter == ";")) and is_number(text) for text in texts):
         return None
     return "," if delimiter == ";" else "."
 

@@ -388,6 +388,12 @@ def test_the_report_renders_in_a_browser(tmp_path):
         assert (abs(pixels - fill).max(axis=2) < 0.01).sum() > 5000
 
 
+def test_classes_keep_their_spelling_in_a_long_file(no_report):
+    rows = [["x", "y"], *([i / 100, f"0{1 + i // 150}"] for i in range(300))]
+    assert Recipe.of(fit(write(rows), target="y")).classes == ["01", "02"]
+    assert runpy.run_path("out/repeat.py")["t"].sum(1).tolist() == [150, 150]
+
+
 @pytest.mark.parametrize("last", [["z", "", ""], ["mix 12", "", ""], ["z", "?", ""]])
 def test_a_last_row_without_inputs_is_kept(no_report, capsys, last):
     fit(write(runs()), "--inputs=load")

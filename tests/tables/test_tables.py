@@ -56,6 +56,7 @@ def workbook(tmp_path):
 SAME = {
     "clean": CLEAN,
     "mark and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "zero bytes": CLEAN.replace("South", "So\0uth") + "\0\0",
     "CR": CLEAN.replace("\n", "\r"),
     "tabs": CLEAN.replace(",", "\t"),
     "bars": CLEAN.replace(",", " | "),
