@@ -143,7 +143,8 @@ def _with_rest(head: Cells, file: TextIO, top: int) -> Cells:
             keep_default_na=False,
             float_precision="round_trip",
         )
-    frame = frame[1:].set_axis(range(frame.shape[1]), axis=1)
+    frame.columns = range(frame.shape[1])
+    frame = frame.iloc[1:]
     (count, width), (start, columns) = frame.shape, head.kinds.shape
     worded = frame.select_dtypes(exclude="number")
     rest = Cells.of(worded.to_numpy(object), head.source, delimiter, head.mark)

@@ -25,14 +25,15 @@ def numeric_rows(cells: Cells, options: ReadOptions, trim: bool = False) -> Cell
     outline.check_even(named=False)
     used = cells.kinds[extent(rows)].any(0) | cells.kinds[outline.headings].any(0) | bool(across.stop)
     block = cells.part(rows, extent(outline.numbers[rows].any(0)) if trim else slice(extent(used).stop))
-    if (unclear := (cells.kinds > NUMBER) & outline.numeric & rows[:, None]).any():
-        raise ValueError(cells.complaint(*np.argwhere(unclear)[0]))
+    if (unclear := cells.kinds > NUMBER).any():
+        for row, column in np.argwhere(unclear & outline.numeric & rows[:, None])[:1]:
+            raise ValueError(cells.complaint(row, column))
     for note in outline.left_out(len(rows)):
         warn(note)
     for row in np.flatnonzero(rows & empty)[:1]:
         warn(f"{cells.place(row)} is empty, and is read as a row of NaN.")
     if (total := outline.total(options)) is not None:
         warn(f"{cells.cite(total)} looks like totals. It is kept, unless a Range ends above it.")
-    elif (words := (block.kinds == TEXT) & (block.kinds == NUMBER).any(0)).any():
+    elif (words := block.kinds == TEXT).any() and (words := words & (block.kinds == NUMBER).any(0)).any():
         warn(f"{block.complaint(*np.argwhere(words)[0])} Such cells, {words.sum()} in all, are read as NaN.")
     return block

@@ -34,7 +34,7 @@ class Outline:
         self.numeric = (lateness @ self.numbers[rows] >= lateness @ self.words[rows]) & used
         self.numeric &= self.numbers.any(0)
         self.uneven = ((cells.fields < self.width) | filled[:, fields:].any(1)) & (self.filled > 0)
-        self.strays = (self.words & self.numeric).sum(1, np.int32)
+        self.strays = self.words[:, self.numeric].sum(1, np.int32)
         self.prose = self.uneven & ((self.strays > 0) | ~self.has_number)
         self.headings = np.zeros(0, np.intp)  # the rows above the data that may be its names
         self.is_data = np.zeros(len(filled), bool)
@@ -45,7 +45,7 @@ class Outline:
         """Find the first row that is clearly data, and go up from it to the names or to the preamble."""
         if not self.numeric.any():
             return int(np.argmax((2 * self.filled > self.filled.max()) & ~self.uneven))
-        fitting = (self.numbers & self.numeric).sum(1, np.int32)
+        fitting = self.numbers[:, self.numeric].sum(1, np.int32)
         titled = (self.strays >= fitting.clip(1)) | (self.words[:, 0] & self.numeric[0])
         clear = fitting * ~(self.uneven | titled)
         top = int(np.argmax(2 * clear > clear.max()))
