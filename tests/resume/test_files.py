@@ -188,7 +188,10 @@ def test_a_damaged_file_is_refused_or_gives_the_right_result(path):
         (lambda saved: saved["method"].update(s=np.zeros((10, 2))), "trainer's s .* not fit"),
         (lambda saved: saved["method"].update(w=saved["method"]["w"].astype("f4")), "trainer's w"),
         (lambda saved: saved["method"].update(pairs=1.5), "trainer's pairs"),
-        (lambda saved: saved.update(stream=(True, ("MT19937", np.ones(624, "u4"), 999, 0, 0.0))), "stream"),
+        (
+            lambda saved: saved.update(stream=(True, ("MT19937", np.ones(624, "u4"), 999, 0, 0.0))),
+            "(stream|state position)",
+        ),  # NumPy 2.5 refuses it first
         (lambda saved: setattr(saved["net"].tr, "best_epoch", 50), "best epoch"),
         (lambda saved: setattr(saved["net"].tr, "valInd", np.ones(3)), "division"),
     ],
