@@ -36,6 +36,7 @@ def compare(
     trainParam: Any = None,
     ew: Any = None,
     keep: bool = True,
+    remedies: bool = True,
     useParallel: Any = "yes",
     resume: Study | None = None,
     CheckpointFile: Any = None,
@@ -65,6 +66,9 @@ def compare(
         Error weights, as for `train`.
     keep : bool
         Whether each row keeps its trained network and record. Thousands of them take much memory.
+    remedies : bool
+        Whether a run that does not learn is made again with other defaults, as in `train`. Its costs then
+        include the discarded runs. With False, each row is one run of the method from the common start.
     useParallel : "yes", "no", a distributed.Client or an executor
         "yes" spreads a long study over this machine's cores. Only the times depend on it.
     resume : table, optional
@@ -83,6 +87,7 @@ def compare(
     array([2, 4])
     """
     design = _design(named_networks(candidates, net, trainParam), x, t, ew, folds, useParallel)
+    design = design._replace(remedies=as_flag(remedies, "remedies"))
     path = None if CheckpointFile is None else Path(CheckpointFile)
     return _run_study(design, seeds, as_flag(keep, "keep"), useParallel, resume, path)
 

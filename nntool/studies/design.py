@@ -40,6 +40,7 @@ class Design(NamedTuple):
     ew: Any
     folds: Folds | None
     lead: int  # the time steps that fill the longest delays of any network
+    remedies: bool = True  # whether a run that does not learn is made again
 
     def start(self, job: Job) -> tuple[Any, ...]:
         """Return a run's arguments for `train`, and leave the random stream where its division begins."""

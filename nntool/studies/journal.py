@@ -81,6 +81,8 @@ def _marks(design: Design) -> dict[Name, str]:
     data = hashlib.sha256()
     x, t = (as_matrix(part, "data") if column_names(part) else part for part in (design.x, design.t))
     _feed(data, [x, t, design.ew, design.folds, design.lead])
+    if not design.remedies:
+        _feed(data, "no remedies")
     marks = {}
     for name, net in design.nets.items():
         with own_stream(0), warnings.catch_warnings(action="ignore"):

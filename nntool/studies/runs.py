@@ -79,7 +79,7 @@ def run_job(design: Design, job: Job, keep: bool, patience: float = math.inf) ->
         with one_thread(), ONE_BLAS_THREAD.hold():
             with _noting(job.seed, notes):
                 task = define_task(*design.start(job))
-            training = _train(task, job.seed, patience, notes)
+            training = _train(task, job.seed, design.remedies, patience, notes)
             if training.stop == USER_STOP:
                 return None
             net = training.network()
@@ -101,7 +101,7 @@ def _noting(seed: int, notes: list[str]) -> Iterator[None]:
     notes += [str(warning.message) for warning in caught or ()]
 
 
-def _train(task: Task, seed: int, patience: float, notes: list[str]) -> last_run.Run:
+def _train(task: Task, seed: int, remedies: bool, patience: float, notes: list[str]) -> last_run.Run:
     trainer, params = task.trainer, task.problem.net.trainParam
     own_code = trainer.function is not None or callable(vars(params).get("searchFcn"))
     if not own_code and trainer.name not in _warmed:  # or a method's first run takes up to thrice as long
@@ -109,6 +109,8 @@ def _train(task: Task, seed: int, patience: float, notes: list[str]) -> last_run
             _Timed(task, [], patience, epochs=2).drive()
         _warmed.add(trainer.name)
     driver = _Timed(task, notes, patience)
+    if not remedies:
+        driver.run.start = None
     with own_stream(seed) if own_code or trainer.order is Order.RANDOM else nullcontext():
         driver.drive()
     return driver.run

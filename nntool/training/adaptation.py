@@ -85,7 +85,7 @@ def adapt(
             "the inputs. maxlinlr gives a safe rate for a linear layer."
         )
     if remedy != NO_REMEDY:
-        warn(f"The default rate would diverge, so adapt {remedy}.")
+        warn(f"The default rate would diverge, so the network adapted with {remedy}.")
     if lesson.unknown is not None:
         y[:, lesson.unknown] = np.nan
         if skipped := int((lesson.unknown & ~np.isnan(targets).all(axis=0)).sum()):

@@ -60,14 +60,14 @@ class Remedy(NamedTuple):
 
     def __str__(self) -> str:
         changes = {
-            f"divided the error by {self.unit:.3g}, as for targets that span 2": self.unit != 1,
-            "weighted the rows of targets alike": self.balanced,
-            f"multiplied the learning rate by {self.rate:.3g}": self.rate != 1,
-            f"raised max_fail to {_PATIENCE}": self.patient,
-            f"held the weight penalty back for {_WARM_UP} epochs": self.warm_up,
-            "drew new starting weights": self.start > 0,
+            "the targets scaled to span 2": self.unit != 1,
+            "the rows of targets weighted alike": self.balanced,
+            f"the learning rate times {self.rate:.3g}": self.rate != 1,
+            f"max_fail {_PATIENCE}": self.patient,
+            f"the weight penalty held back for {_WARM_UP} epochs": self.warm_up,
+            "new starting weights": self.start > 0,
         }
-        return ", and ".join(change for change, made in changes.items() if made)
+        return " and ".join(change for change, made in changes.items() if made)
 
 
 NO_REMEDY = Remedy()
@@ -148,7 +148,7 @@ def calmed(task: Task, tried: Remedy, growths: Array | None = None) -> Remedy | 
 
 def failure(task: Task, log: Log, fit: Fit) -> str:
     """Return the reason why a run stopped, which says so if it diverged or the user's settings failed."""
-    own = ", ".join(_own_settings(task))
+    own = ", ".join(_own_settings(task, log))
     if has_diverged(task, log):
         stop = log.stop if log.stop == stops.DIVERGED else stops.RAN_AWAY
         return f"{stop} Lower your {own}." if own.endswith("lr") else stop
@@ -160,8 +160,7 @@ def failure(task: Task, log: Log, fit: Fit) -> str:
 def _is_unlearned(task: Task, tried: Remedy, log: Log, fit: Fit) -> bool:
     """Tell whether a fit is poor, or could be clearly better and shows signs that units held it back."""
     unit, narrowness = _unit(task), _narrowness(task)
-    limit = task.trainer.by_name.get(_LIMITS.get(log.stop, ""))
-    held_back = bool(limit and limit.power and log.last("gradient") > _STEEP * unit)
+    held_back = _stopped_on_a_slope(task, log)
     if tried != NO_REMEDY:
         return bool(fit.train.mean() > (CLEAR if held_back else POOR))
     least, most = task.trainer.method.suited_units
@@ -294,13 +293,22 @@ def _has_default_rate(task: Task) -> bool:
     return "lr" not in task.problem.net.trainParam.assigned()
 
 
-def _own_settings(task: Task) -> list[str]:
-    """Return what the user has set of the things that a remedy would change."""
-    net = task.problem.net
-    assigned = net.trainParam.assigned()
-    own = [
-        f"trainParam.{param.name}" for param in task.trainer.params if param.power and param.name in assigned
-    ]
-    if "normalization" in net.performParam.assigned() and _has_units(task):
-        own.insert(0, "performParam.normalization")
+def _own_settings(task: Task, log: Log) -> list[str]:
+    """Return what the user has set of the things that a remedy would have changed."""
+    net, own = task.problem.net, []
+    if (
+        "normalization" in net.performParam.assigned()
+        and _has_units(task)
+        and _narrowness(task).max() > _NARROW
+    ):
+        own.append("performParam.normalization")
+    suspects = [_LIMITS[log.stop]] if _stopped_on_a_slope(task, log) else []
+    suspects += ["lr"] * task.trainer.method.fixed_rate
+    own += [f"trainParam.{name}" for name in suspects if name in net.trainParam.assigned()]
     return own + ["learnParam.lr"] * bool(task.trainer.order and any(_rated_blocks(task).values()))
+
+
+def _stopped_on_a_slope(task: Task, log: Log) -> bool:
+    """Tell whether a limit that has units ended a run short of a minimum."""
+    limit = task.trainer.by_name.get(_LIMITS.get(log.stop, ""))
+    return bool(limit and limit.power and log.last("gradient") > _STEEP * _unit(task))

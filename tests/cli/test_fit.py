@@ -341,7 +341,10 @@ def test_the_report_names_or_numbers_many_classes(count, last):
 
 def fit_awkward_names():
     rows = [[AWKWARD[i % 4], i % 4 - 2 + i / 1000, AWKWARD[i % 4]] for i in range(80)]
-    return fit(write([["@SUM(A1)", AWKWARD[2], AWKWARD[1]], *rows], "<b>&'.csv"), target=AWKWARD[1])
+    return fit(
+        write([["@SUM(A1)", AWKWARD[2], AWKWARD[1]], *rows], ("b&'.csv" if os.name == "nt" else "<b>&'.csv")),
+        target=AWKWARD[1],
+    )
 
 
 @pytest.mark.filterwarnings("error")
@@ -354,7 +357,7 @@ def test_names_and_labels_stay_text(capsys):
     for texts in drawings(page)[:2]:
         assert {"=1", AWKWARD[2], "_\u732b"} <= set(texts)
     assert np.array_equal(getwb(runpy.run_path("out/repeat.py")["net"]), getwb(net))
-    result, _ = predict(capsys, "<b>&'.csv")
+    result, _ = predict(capsys, ("b&'.csv" if os.name == "nt" else "<b>&'.csv"))
     assert list(result[0].items())[:4] == [
         ("'@SUM(A1)", "'=1"),
         (AWKWARD[2], "-2.0"),

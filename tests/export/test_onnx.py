@@ -1,10 +1,11 @@
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
 
 import nntool as nn
 from tests.export.cases import NAMES, assert_agrees, case
+
+onnxruntime = pytest.importorskip("onnxruntime")
 
 
 def run(path, x):

@@ -82,7 +82,7 @@ def test_the_default_rate_is_lowered_rather_than_diverge(samples, delays):
     x, noise = np.random.default_rng(2).normal(size=(2, samples))
     t = 3 * x + 1 + noise
     taps = np.column_stack([np.ones(samples), *(np.r_[np.zeros(d), x[: samples - d]] for d in delays)])
-    with pytest.warns(UserWarning, match="multiplied the learning rate") as caught:
+    with pytest.warns(UserWarning, match="the learning rate times") as caught:
         net, tr = train(linearlayer(delays), con2seq(x), con2seq(t))
     assert len(caught) == 1 and (np.diff(tr.perf) < 1e-12).all()
     assert_allclose(getwb(net), np.linalg.lstsq(taps, t)[0], atol=1e-4)

@@ -113,7 +113,7 @@ def test_a_limit_set_by_hand_is_obeyed_and_its_failure_named():
 def test_the_record_of_a_scaled_run_is_in_the_users_units():
     half = np.ptp(FAT) / 2
     plain, small = trained("trainlm", X, FAT / half).tr, trained("trainlm", X, FAT * 1e-9).tr
-    assert not plain.remedy and small.remedy.startswith("divided the error")
+    assert not plain.remedy and small.remedy.startswith("the targets scaled")
     for state in "perf", "vperf", "tperf", "gradient", "mu":
         assert_allclose(small[state][:5], plain[state][:5] * (half * 1e-9) ** 2, rtol=1e-6)
     tr = trained("trainlm", X, FAT * 1e-9, goal=30e-18).tr
@@ -154,6 +154,8 @@ def test_compare_counts_the_discarded_attempts():
     tr = run.net.tr
     assert tr.discarded.epochs == 6 and run.epochs == tr.num_epochs + 6
     assert run.fevals == tr.fevals[-1] + 7 and run.time > tr.time[-1]
+    (plain,) = nn.compare(["traingd"], X, FAT, seeds=1, remedies=False)
+    assert (plain.epochs, plain.net.tr.remedy) == (6, "")
 
 
 def test_a_recurrent_start_that_dies_is_replaced():
