@@ -49,9 +49,8 @@ class Driver:
             if run.start is None or run.stop == USER_STOP or not _try_again(self.task, run):
                 break
         if run.attempt.remedy != NO_REMEDY:
-            self.tell(
-                f"The network did not learn at the defaults, so it was trained again, with {run.attempt.remedy}."
-            )
+            remedy = run.attempt.remedy
+            self.tell(f"The network did not learn at the defaults, so it was trained again, with {remedy}.")
 
     def _make_attempt(self) -> None:
         task, (remedy, log) = self.task, self.run.attempt
