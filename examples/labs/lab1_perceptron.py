@@ -77,7 +77,7 @@ plotpc(second.IW[0, 0], second.b[0])
 # 1. Work through the first epoch of AND on paper, from `W = [0, 0]` and `b = -0.5`. Check it by training.
 # 2. Write the four inequalities that XOR asks of `W` and `b`, and show that they contradict each other.
 # 3. There are 16 ways to give the four points targets of 0 and 1. How many can a perceptron learn?
-# 4. Train `newff(x, t_xor, 2)`, with `divideFcn = ""`, from ten seeds. Does it always learn XOR?
+# 4. Train `newff(x, t_xor, 2)` from ten seeds. Does it always learn XOR?
 
 # %%
 plt.show()

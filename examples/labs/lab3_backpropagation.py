@@ -55,7 +55,7 @@ def walk(lr):
     _, tr = train(net, p, t, callback=lambda state: path.append(state.weights))
     records[f"lr = {lr}"], paths[lr] = tr, np.array(path)
     b, w = paths[lr].T
-    plotes(wv, bv, surface).suptitle(f"lr = {lr}")
+    plotes(wv, bv, surface).axes[1].set_title(f"lr = {lr}")
     plotep(w, b, tr.perf)
     print(f"lr = {lr}: W = {w[-1]:.2f}, b = {b[-1]:.2f}, error {tr.perf[-1]:.2g}")
 

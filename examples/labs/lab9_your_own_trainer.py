@@ -55,13 +55,15 @@ plotperform(tr)
 #
 # One run may be luck. `compare` gives every method the same 20 starts. We count the epochs that each needs to
 # reach an error of 0.01, and the evaluations of the error (`fevals`), since epochs differ in cost.
+# `remedies=False` denies the built-in methods the second try that they get after a run that does not learn.
 #
 # In the median, `trainbb` needs fewer of both than `traingda`, which also adapts its rate, and more than
 # `trainscg`.
 
 # %%
 methods = [trainbb, "traingda", "trainscg"]
-study = compare(methods, x, t, net=net, seeds=20, trainParam={"goal": 0.01, "epochs": 5000})
+limits = {"goal": 0.01, "epochs": 5000}
+study = compare(methods, x, t, net=net, seeds=20, trainParam=limits, remedies=False)
 print(study.summary())
 
 # %% [markdown]

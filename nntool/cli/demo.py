@@ -41,8 +41,8 @@ def run(arguments: Namespace) -> None:
     figures = {
         "mse": plotperform(default),
         "gradient": plottrainstate(default),
-        "trainers": plotcompare(records),
-        "conjugate": plotcompare({name: records[name] for name in CONJUGATE}),
+        "trainers": plotcompare(records, xscale="log"),
+        "conjugate": plotcompare({name: records[name] for name in CONJUGATE}, xscale="log"),
     }
     for name, figure in figures.items():
         path = folder / f"{name}.png"
@@ -60,7 +60,7 @@ def _default_run() -> Record:
 
 def _comparison() -> dict[str, Record]:
     print(f"Every trainer for up to {EPOCHS} epochs, from those same weights and that split.")
-    print(f"traingd and traingdm get lr = {FIXED_RATE}, since they diverge here at the default.")
+    print(f"traingd and traingdm get lr = {FIXED_RATE}, since MATLAB's default diverges here.")
     print("The last three columns are the mse at the epoch of best validation.\n")
     print(_ROW.format(*_HEADINGS))
     records = {}
