@@ -28,7 +28,7 @@ def measure(problem, name, max_fail):
     if name not in trainers:
         return "-"
     trainer = {"trainFcn": name, "epochs": epochs} | ({"max_fail": max_fail} if max_fail else {})
-    runs = compare({name: trainer}, x, t, net=net, seeds=seeds, useParallel="no")
+    runs = compare({name: trainer}, x, t, net=net, seeds=seeds, useParallel="no", remedies=False)
     wrong = 1 - runs["accuracy"].mean()
     error = figure(np.median(runs["mse"])) if np.isnan(wrong) else f"{wrong:.0%}"
     return f"{error} ({figure(1000 * np.median(runs['time']))})"
