@@ -40,10 +40,11 @@ for title, validation_share in ("with-validation", 0.15), ("without-validation",
     print(f"{'':10}epochs  seconds  last mse  first gradient  last gradient  test mse  gradient goal")
     net = feedforwardnet(20)
     net.divideParam = {"trainRatio": 0.7, "valRatio": validation_share, "testRatio": 0.3 - validation_share}
-    study = compare(FIRST_ORDER + CONJUGATE, x, t, net=net, seeds=5, trainParam=LIMITS)
+    study = compare(FIRST_ORDER + CONJUGATE, x, t, net=net, seeds=5, trainParam=LIMITS, remedies=False)
     report(study)
     plotcompare(study.where(name=CONJUGATE).records()).savefig(options.out / f"{title}.png")
     # With nothing to stop it early, one run of trainlm takes longer than all the others together.
-    report(compare("trainlm", x, t, net=net, seeds=5 if validation_share else 1, trainParam=LIMITS))
+    seeds = 5 if validation_share else 1
+    report(compare("trainlm", x, t, net=net, seeds=seeds, trainParam=LIMITS, remedies=False))
     print()
 print(f"Always answering the mean gives an mse of {t.var():.4f}. The figures are in {options.out}.")

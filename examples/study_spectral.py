@@ -58,6 +58,7 @@ def run(problem, architecture):
         seeds=100 if options.full else 3,
         folds=folds,
         trainParam={"goal": goal, "epochs": epochs, "min_grad": 0},
+        remedies=False,
         keep=False,
         CheckpointFile=options.out / f"{problem} {architecture}.jsonl" if options.full else None,
     )
