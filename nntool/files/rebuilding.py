@@ -171,7 +171,7 @@ def _port(port: Description, where: str) -> Port:
         size,
         None if port["range"] is None else checked_matrix(port["range"], (size, 2), f"{where}.range"),
         FLAG.check(f"{where}.awaitsData", port["awaitsData"]),
-        tuple(_idle_step(f"{where}.idleFcns", *entry) for entry in port.get("idleFcns", ())),
+        idle=tuple(_idle_step(f"{where}.idleFcns", *entry) for entry in port.get("idleFcns", ())),
         columns=_columns(port, size, f"{where}.columnNames"),
     )
 

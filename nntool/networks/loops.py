@@ -77,7 +77,7 @@ def _open(state: State, layer: int) -> None:
     floor = edits.output_floor(spec.layers[layer])
     steps = tuple(step._replace(params=tuple(ports.parameters(step, floor).items())) for step in output.steps)
     port = Port(
-        output.name, steps, output.size, output.range, output.pending, output.idle, feedback_output=layer
+        output.name, steps, output.size, output.range, output.pending, feedback_output=layer, idle=output.idle
     )
     outputs = spec.outputs | {layer: output._replace(feedback_closed=False)}
     state.restructure(replace(spec, inputs=(*spec.inputs, port), outputs=outputs, weights=weights), renamed)

@@ -34,10 +34,11 @@ class Port(NamedTuple):
     size: int = 0
     range: Array | None = None
     pending: bool = False  # a step was added that only data can fit
-    idle: tuple[tuple[int, Step], ...] = ()  # the steps that this data did not need, and their places
     feedback_output: int | None = None  # for an input: the layer whose output it stands for
     feedback_closed: bool = False  # for an output
     feedback_delay: int = 0  # for an output: how many steps early it comes
+    # Pickles hold the fields by position, so new ones go last.
+    idle: tuple[tuple[int, Step], ...] = ()  # the steps that this data did not need, and their places
     columns: tuple[str, ...] = ()  # the names of its rows, if it was fitted to a DataFrame
 
     @property
