@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import base64
 import io
-import textwrap
 import warnings
 from collections.abc import Iterator
 from html import escape
@@ -28,8 +27,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _MOST_NAMED_CLASSES = 40  # the plots have no room to name more
-_LONGEST_LABEL = 24
-_LETTER_INCHES = 0.1
 
 _PAGE = """\
 <!DOCTYPE html>
@@ -93,12 +90,15 @@ def report(run: Run, net: Network, parts: list[Part], scores: Rows, remarks: lis
     )
     if not recipe.classes:
         training += " The errors below are those of the target scaled to run from -1 to 1."
+    with warnings.catch_warnings():  # the browser sets the text, and has fonts for more scripts
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        results = "\n".join(map(_image, _result_plots(parts, recipe.classes)))
     return _PAGE.format(
         title=_text(f"{recipe.target} from {run.file.name}"),
         summary=_text(summary),
         notes=f"<ul>{''.join(f'<li>{_text(note)}</li>' for note in notes)}</ul>" if notes else "",
         scores=tables,
-        results="\n".join(map(_image, _result_plots(parts, recipe.classes))),
+        results=results,
         columns=_table([["Column", "Role", "Encoding"], *_column_rows(run)]),
         training=_text(training),
         progress=_image(plotperform(tr)) + _image(plottrainstate(tr)),
@@ -125,29 +125,16 @@ def _result_plots(parts: list[Part], classes: list[str] | None) -> list[Figure]:
     if classes is None:
         errors: list[Array | str] = [item for t, y, name in parts for item in (t - y, name)]
         return [plotregression(*parts[-1]), ploterrhist(*errors)]
-    matrix, curves = plotconfusion(*parts[-1]), plotroc(*parts[-1])
-    if len(classes) <= _MOST_NAMED_CLASSES:
-        labels = [
-            textwrap.fill(_printable(label), _LONGEST_LABEL, max_lines=2, placeholder="...")
-            for label in classes
-        ]
-        longest = max(len(line) for label in labels for line in label.splitlines() or [""])
-        matrix.set_size_inches(matrix.get_size_inches() + longest * _LETTER_INCHES)
-        axes = matrix.axes[0]
-        axes.set_xticks(range(len(labels)), labels, parse_math=False, rotation=30, ha="right")
-        axes.set_yticks(range(len(labels)), labels, parse_math=False)
-        for text, label in zip(curves.axes[0].legend_.get_texts(), labels, strict=True):  # type: ignore[union-attr]
-            text.set(text=label, parse_math=False)
-    return [matrix, curves]
+    names = [_printable(name).strip() for name in classes] if len(classes) <= _MOST_NAMED_CLASSES else None
+    return [plot(*parts[-1], classNames=names) for plot in (plotconfusion, plotroc)]
 
 
 def _image(figure: Figure) -> str:
-    """Embed a figure. Its text is left to the browser, which has fonts for more scripts than matplotlib."""
+    """Embed a figure, whose text is left to the browser."""
     from matplotlib import pyplot
 
     drawing = io.BytesIO()
-    with pyplot.rc_context({"svg.fonttype": "none", "svg.hashsalt": "nntool"}), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+    with pyplot.rc_context({"svg.fonttype": "none", "svg.hashsalt": "nntool"}):
         figure.savefig(drawing, format="svg", metadata={"Date": None})
     pyplot.close(figure)
     data = base64.b64encode(drawing.getvalue()).decode()
