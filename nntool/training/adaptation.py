@@ -18,7 +18,7 @@ from nntool.optim.presenting import Order
 from nntool.optim.table import TRAINERS
 from nntool.params import warn
 from nntool.training.cautions import check_start, skipped_notice
-from nntool.training.remedies import NO_REMEDY, calmed, remedied
+from nntool.training.remedies import NO_REMEDY, calmed, has_default_rate, remedied
 from nntool.training.rules.learners import learner_for
 from nntool.training.rules.lesson import Lesson, is_smooth, plan_lesson
 from nntool.training.task import Task
@@ -75,8 +75,8 @@ def adapt(
     while True:
         lesson = plan_lesson(remedied(task, remedy), Order.STEPS, t is not None)
         w, y, states = _present(lesson, functions.params("adapt").passes)
-        calmer = calmed(task, remedy) if t is not None and is_smooth(lesson.plan) else None
-        if calmer is None or not _overshoots(lesson, w):
+        may_diverge = t is not None and is_smooth(lesson.plan) and has_default_rate(task)
+        if not (may_diverge and _overshoots(lesson, w) and (calmer := calmed(task, remedy))):
             break
         remedy = calmer
     if not np.isfinite(w).all():

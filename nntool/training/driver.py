@@ -87,7 +87,10 @@ def _try_again(task: Task, run: Run) -> bool:
     """Set up the next attempt and return True, or else settle the run on its best one."""
     latest, rival = run.attempt, run.rival
     is_left_alone = task.trainer.function is not None or remedies.is_cut_short(task, latest.log)
-    if is_left_alone and rival is None:
+    if rival is None and is_left_alone:
+        return False
+    if rival is None and remedies.has_surely_learned(task, latest.log):
+        run.start = None
         return False
     best, fit = latest, fit_of(task, latest.log.best[1])
     remedy = None if is_left_alone else remedies.next_remedy(task, latest.remedy, latest.log, fit)

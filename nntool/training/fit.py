@@ -6,6 +6,7 @@ import numpy as np
 
 from nntool.data.arrays import Indices, is_lazy
 from nntool.data.computing import compute
+from nntool.data.loss import Term
 from nntool.data.sequences import as_columns, as_signals, stack_signals
 from nntool.networks.compiled import compiled_form
 from nntool.networks.model import state_of
@@ -30,7 +31,7 @@ def fit_of(task: Task, w: Array) -> Fit:
     problem = task.problem
     mode, shape = problem.net.divideMode, problem.targets.shape
     train, validation = (subset(positions, mode, shape).columns for positions in task.split[:2])
-    parts = [columns[:: len(columns) // _MOST_COLUMNS + 1] for columns in (train, validation)]
+    parts = [_thinned(train), _thinned(validation)]
     t, y, factors = _columns(task, w, np.concatenate(parts))
     with np.errstate(all="ignore"):
         known = np.where(np.isnan(t + y), 0, factors)
@@ -46,6 +47,32 @@ def fit_of(task: Task, w: Array) -> Fit:
             for part in (slice(len(parts[0])), slice(len(parts[0]) if len(validation) else 0, None))
         ]
     return Fit(shares[0], shares[1], float(variances.sum()))
+
+
+def worst_fit(task: Task, perf: float) -> Fit | None:
+    """Return the worst fit that a training performance allows, or None if it sets no bound.
+
+    The mean squared error is at most the cross-entropy too, by Pinsker's inequality.
+    """
+    problem, loss = task.problem, task.loss
+    if (
+        loss.term == Term.ABSOLUTE
+        or loss.regularization
+        or problem.net.performParam.normalization != "none"
+        or task.error_weights is not None
+        or task.trainer.order
+        or is_lazy(problem.targets)
+    ):
+        return None
+    columns = subset(task.split[0], problem.net.divideMode, problem.targets.shape).columns
+    with np.errstate(all="ignore"):
+        variances = as_columns(problem.targets)[:, _thinned(columns)].var(axis=1)
+        shares = len(variances) * perf / variances
+    return Fit(shares, shares, float(variances.sum())) if np.isfinite([shares, variances]).all() else None
+
+
+def _thinned(columns: Indices) -> Indices:
+    return columns[:: len(columns) // _MOST_COLUMNS + 1]
 
 
 def _columns(task: Task, w: Array, columns: Indices) -> tuple[Array, Array, Array | float]:

@@ -23,7 +23,7 @@ from nntool.networks.learning import Signal
 from nntool.networks.model import Network, state_of
 from nntool.objective import Array
 from nntool.optim import method as stops
-from nntool.training.fit import Fit
+from nntool.training.fit import Fit, worst_fit
 from nntool.training.log import Log
 from nntool.training.rules.lesson import is_smooth, learned_blocks
 from nntool.training.task import Task
@@ -94,9 +94,15 @@ def is_cut_short(task: Task, log: Log) -> bool:
     if log.stop == stops.MAX_EPOCH:
         epochs = log.epochs - 1
         if has_diverged(task, log):  # that is named at least, unless the run was a look at the first steps
-            return epochs < _FEWEST_EPOCHS and _has_default_rate(task)
+            return epochs < _FEWEST_EPOCHS and has_default_rate(task)
         return bool(epochs < task.trainer.by_name["epochs"].default)
     return log.stop in (stops.USER_STOP, stops.GOAL_MET, stops.MAX_TIME)
+
+
+def has_surely_learned(task: Task, log: Log) -> bool:
+    """Tell from the record alone that MATLAB's run is good enough, which spares most runs a simulation."""
+    worst = worst_fit(task, log.history("perf")[log.best[0]])
+    return bool(worst and not has_diverged(task, log) and not _is_unlearned(task, NO_REMEDY, log, worst))
 
 
 def has_diverged(task: Task, log: Log) -> bool:
@@ -133,7 +139,7 @@ def next_remedy(task: Task, tried: Remedy, log: Log, fit: Fit) -> Remedy | None:
 
 def calmed(task: Task, tried: Remedy, growths: Array | None = None) -> Remedy | None:
     """Return a remedy with lower rates, after epochs that multiplied the performance by `growths`."""
-    if not _has_default_rate(task) or tried.rate < _LEAST_RATE:
+    if not has_default_rate(task) or tried.rate < _LEAST_RATE:
         return None
     scaled = all(port.steps for port in state_of(task.problem.net).spec.outputs.values())
     if tried == NO_REMEDY and scaled and (remedy := _first_remedy(task)).unit > 2 * remedy.rate:
@@ -175,7 +181,7 @@ def _is_unlearned(task: Task, tried: Remedy, log: Log, fit: Fit) -> bool:
 
 def _spans(task: Task) -> Array:
     ranges = task.problem.output_range()
-    return np.nan_to_num(ranges[:, 1] - ranges[:, 0])
+    return np.fmax(ranges[:, 1] - ranges[:, 0], 0)  # a row with no known value has none
 
 
 def _narrowness(task: Task) -> Array:
@@ -205,7 +211,7 @@ def _first_remedy(task: Task) -> Remedy:
     return Remedy(
         unit=_unit(task),
         balanced=free and bool(_narrowness(task).max() > _NARROW),
-        rate=_BRISK if trainer.method.fixed_rate and trainer.in_batches and _has_default_rate(task) else 1.0,
+        rate=_BRISK if trainer.method.fixed_rate and trainer.in_batches and has_default_rate(task) else 1.0,
         patient=momentum and len(task.split[1]) > 0 and "max_fail" not in net.trainParam.assigned(),
         warm_up=trainer.self_regularizing and _training_targets(task) <= _FEW_TARGETS,
     )
@@ -215,7 +221,7 @@ def _for_conscience(task: Task, tried: Remedy, fit: Fit) -> Remedy | None:
     """A conscience's biases are distances, so on small data they must change more slowly."""
     spread = math.sqrt(fit.variance)
     drowned = tried == NO_REMEDY and 0 < spread < 1 and fit.train.mean() > CLEAR
-    return Remedy(rate=spread / 2) if drowned and _has_default_rate(task) else None
+    return Remedy(rate=spread / 2) if drowned and has_default_rate(task) else None
 
 
 def _most_starts(task: Task, log: Log) -> int:
@@ -287,7 +293,7 @@ def _default_rates(task: Task) -> list[object]:
     return [key for key, assigned in _rated_blocks(task).items() if not assigned]
 
 
-def _has_default_rate(task: Task) -> bool:
+def has_default_rate(task: Task) -> bool:
     if task.trainer.order:
         return bool(_default_rates(task))
     return "lr" not in task.problem.net.trainParam.assigned()

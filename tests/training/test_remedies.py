@@ -11,6 +11,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 import nntool as nn
 from nntool import getwb, rng, train
 from nntool.optim.table import OPTIMISERS
+from nntool.training.fit import worst_fit
+from nntool.training.task import define_task
 from tests.resume.runs import bits
 
 X, FAT = nn.bodyfat_dataset()
@@ -309,3 +311,17 @@ def test_cross_entropy_refuses_outputs_that_are_not_probabilities(transfer):
     net.layers[1].transferFcn = transfer
     with pytest.raises(ValueError, match=r"layers\[1\] is the output layer"):
         train(net, *nn.iris_dataset())
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_performance_bounds_the_fit(seed):
+    draw = np.random.default_rng(seed)
+    x, rows = draw.normal(size=(2, 200)), 1 + seed % 4
+    classes = np.eye(rows + 1)[:, np.abs(x.sum(0) * 2).astype(int) % (rows + 1)][: rows + (rows > 1)]
+    net, t = (nn.patternnet(3), classes) if seed % 3 else (nn.fitnet(3), draw.normal(size=(rows, 2)) @ x**2)
+    net.divideFcn, net.trainParam.epochs = "dividetrain", seed
+    net, tr = nn.train(net, x, t)
+    shares = ((t - net(x)) ** 2).mean(axis=1) / t.var(axis=1)
+    assert (
+        shares <= worst_fit(define_task(net, x, t, None, None, None), tr.best_perf).train * (1 + 1e-9)
+    ).all()
