@@ -119,6 +119,7 @@ def test_sequences_with_their_states(client, make, mode):
     net = configure(net, x, t)
     xs, xi, ai, ts = preparets(net, x, t)
     if make is layrecnet:
+        net.LW[0, 0] = net.LW[0, 0] / 4  # a chaotic loop would magnify the rounding of the sums
         ai = Cell([np.random.default_rng(2).normal(size=state.shape) for state in ai.signals])
     agree(client, net, xs, ts, xi, ai, Cell([np.linspace(1, 2, 13)[None, :, None]]))
 

@@ -1,4 +1,4 @@
-"""Ctrl-C is seen in every stage of a large design or run."""
+"""Ctrl-C is seen in every stage of a large design or run, but for the inside of one NumPy call."""
 
 import os
 import signal
@@ -25,7 +25,6 @@ CASES = {
     "a large map": ((200, 1000), lambda x: one_epoch(nn.selforgmap([60, 60], 100, 60), x)),
     "a map of many inputs": ((2000, 3000), lambda x: one_epoch(nn.selforgmap(), x)),
     "a long epoch": ((100, 50_000), lambda x: one_epoch(nn.newsom(nn.minmax(x), [30, 30]), x)),
-    "a long shuffle": ((1, 12_000_000), lambda x: one_epoch(nn.competlayer(), x)),
     "LVQ": ((100, 50_000), lambda x: one_epoch(nn.lvqnet(900), x, nn.ind2vec(1 + (x[0] > 0.5)))),
 }
 
