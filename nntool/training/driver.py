@@ -16,6 +16,7 @@ from nntool.training.log import Log
 from nntool.training.progress import Observer
 from nntool.training.remedies import CLEAR, NO_REMEDY, Remedy
 from nntool.training.rules.objective import RuleObjective
+from nntool.training.stretching import Stretch, Stretched, stretch_for
 from nntool.training.task import Task
 
 _POWERS = {"perf": 1, "vperf": 1, "tperf": 1, "gradient": 1, "dperf": 1}  # of the unit, in a log's columns
@@ -61,24 +62,31 @@ class Driver:
                 self.tell(skipped_notice(objective.skipped, task.problem))
             params = getattr(objective, "limits", changed.problem.net.trainParam)
 
+            stretch = stretch_for(task.problem) if remedy.stretched else None
+            seen = Stretched(objective, stretch) if stretch else objective
+
             def start() -> Method:
-                method = task.trainer.start(objective, changed.start, params)
+                w = stretch.to_method(changed.start) if stretch else changed.start
+                method = task.trainer.start(seen, w, params)
                 self.started(method)
                 return method
 
-            convert = None if changed.balance is None else _conversion(task, remedy, log, original)
+            is_converted = stretch or changed.balance is not None
+            convert = _conversion(task, remedy, log, original, stretch) if is_converted else None
             observers = self.observers(getattr(objective, "limits", task.problem.net.trainParam))
-            loop.run(start, objective, params, log, observers, convert, self.run.discarded["time"])
+            loop.run(start, seen, params, log, observers, convert, self.run.discarded["time"])
 
 
-def _conversion(task: Task, remedy: Remedy, log: Log, original: Objective | None) -> loop.Conversion:
-    """Return what puts an epoch's figures in the user's units, by `original` if no factor will do."""
+def _conversion(
+    task: Task, remedy: Remedy, log: Log, original: Objective | None, stretch: Stretch | None
+) -> loop.Conversion:
+    """Return what puts an epoch's weights and figures in the user's units, by `original` if need be."""
     powers = {param.name: param.power for param in task.trainer.params} | _POWERS
     factors = [remedy.unit ** powers[name] if powers.get(name) else 1 for name in log.columns]
 
-    def convert(w: Array, row: tuple[float, ...]) -> tuple[float, ...]:
-        row = tuple(map(mul, row, factors))
-        return row if original is None else (row[0], original.value(w), *original.held_out(w), *row[4:])
+    def convert(w: Array, row: tuple[float, ...]) -> tuple[Array, tuple[float, ...]]:
+        w, row = stretch.to_network(w) if stretch else w, tuple(map(mul, row, factors))
+        return w, row if original is None else (row[0], original.value(w), *original.held_out(w), *row[4:])
 
     return convert
 

@@ -15,7 +15,7 @@ from nntool.training.log import Log
 from nntool.training.progress import Observer
 from nntool.training.stopwatch import Stopwatch
 
-Conversion = Callable[[Array, tuple[float, ...]], tuple[float, ...]]
+Conversion = Callable[[Array, tuple[float, ...]], tuple[Array, tuple[float, ...]]]
 
 
 def run(
@@ -38,7 +38,7 @@ def run(
     observers : sequence of Observer, optional
         They are told in this order, and closed however the run ends.
     convert : callable, optional
-        Given the weights and an epoch's figures, returns the figures in the user's units.
+        Given the weights and an epoch's figures, returns them in the user's units.
     seconds : float
         The time that earlier attempts have taken, which counts towards the limit.
     """
@@ -101,7 +101,7 @@ def _iterate(
         elapsed = perf_counter() - stopwatch.origin
         row = (elapsed, perf, vperf, tperf, fails, *read(method))
         if convert:
-            row = convert(w, row)
+            w, row = convert(w, row)
         rows += pack(*row)
         if improved:
             log.best = epoch, w

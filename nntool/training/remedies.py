@@ -26,6 +26,7 @@ from nntool.optim import method as stops
 from nntool.training.fit import Fit, worst_fit
 from nntool.training.log import Log
 from nntool.training.rules.lesson import is_smooth, learned_blocks
+from nntool.training.stretching import stretch_for
 from nntool.training.task import Task
 
 # Shares of the targets' variance that a fit leaves unexplained.
@@ -35,6 +36,7 @@ CLEAR = 0.05  # a gain under this does not justify leaving MATLAB's run
 _RUNAWAY = 10  # times the first performance
 _FEWEST_EPOCHS = 10
 _STEEP = 1e-4  # a gradient of this many units is not yet that of a minimum
+_FAR = 1e6  # a unit this far from 1 slows every method, if no processing scales the outputs
 _NARROW, _LOST = 3, 30  # times narrower than the widest row of targets
 _BRISK = 5  # on the default rate for a unit of 1, at which 1000 epochs fit only roughly
 _PATIENCE = 100  # epochs; momentum can raise the validation error for dozens before it falls again
@@ -57,10 +59,11 @@ class Remedy(NamedTuple):
     patient: bool = False  # validation stopping waits longer
     warm_up: bool = False  # a self-regularizing method fits the data before its penalty takes hold
     start: int = 0  # the number of the new start, if the weights are drawn again
+    stretched: bool = False  # outputs with no processing are trained as if they had mapminmax
 
     def __str__(self) -> str:
         changes = {
-            "the targets scaled to span 2": self.unit != 1,
+            "the targets scaled to span 2": self.unit != 1 or self.stretched,
             "the rows of targets weighted alike": self.balanced,
             f"the learning rate times {self.rate:.3g}": self.rate != 1,
             f"max_fail {_PATIENCE}": self.patient,
@@ -86,6 +89,8 @@ def remedied(task: Task, remedy: Remedy) -> Task:
     if remedy.unit > 1 and (share := loss.regularization):  # the penalty must not gain on the errors
         loss = loss._replace(regularization=share / (share + (1 - share) * remedy.unit))
     weights = _new_start(task, remedy.start) if remedy.start else problem.weights
+    if remedy.stretched and (stretch := stretch_for(problem)) and _has_drawn_weights(task):
+        weights = np.concatenate([stretch.to_network(weights[: task.start.size]), weights[task.start.size :]])
     return task._replace(problem=problem._replace(net=net, weights=weights), loss=loss, balance=balance)
 
 
@@ -142,14 +147,14 @@ def calmed(task: Task, tried: Remedy, growths: Array | None = None) -> Remedy | 
     if not has_default_rate(task) or tried.rate < _LEAST_RATE:
         return None
     scaled = all(port.steps for port in state_of(task.problem.net).spec.outputs.values())
-    if tried == NO_REMEDY and scaled and (remedy := _first_remedy(task)).unit > 2 * remedy.rate:
-        return remedy
+    first = _first_remedy(task)
+    if tried == NO_REMEDY and (first.stretched or (scaled and first.unit > 2 * first.rate)):
+        return first
     # A batch step at the rate r on a curvature c multiplies the error by r c - 1, and is best at r c = 1.
     growth = 9.0
     if growths is not None and task.trainer.in_batches:
         growth = np.max(growths, where=np.isfinite(growths), initial=1.0)
-    patient = _first_remedy(task).patient
-    return tried._replace(rate=tried.rate / (1 + math.sqrt(growth)), patient=patient)
+    return tried._replace(rate=tried.rate / (1 + math.sqrt(growth)), patient=first.patient)
 
 
 def failure(task: Task, log: Log, fit: Fit) -> str:
@@ -171,7 +176,7 @@ def _is_unlearned(task: Task, tried: Remedy, log: Log, fit: Fit) -> bool:
         return bool(fit.train.mean() > (CLEAR if held_back else POOR))
     least, most = task.trainer.method.suited_units
     held_back |= not least <= unit <= most or bool(task.loss.regularization and unit < _STEEP)
-    held_back |= swings(task, log)
+    held_back |= swings(task, log) or (not 1 / _FAR < unit < _FAR and _can_stretch(task))
     return bool(
         fit.train.mean() > (CLEAR if held_back else POOR)
         or (fit.train[narrowness > _NARROW] > POOR).any()
@@ -214,6 +219,7 @@ def _first_remedy(task: Task) -> Remedy:
         rate=_BRISK if trainer.method.fixed_rate and trainer.in_batches and has_default_rate(task) else 1.0,
         patient=momentum and len(task.split[1]) > 0 and "max_fail" not in net.trainParam.assigned(),
         warm_up=trainer.self_regularizing and _training_targets(task) <= _FEW_TARGETS,
+        stretched=_can_stretch(task),
     )
 
 
@@ -227,7 +233,7 @@ def _for_conscience(task: Task, tried: Remedy, fit: Fit) -> Remedy | None:
 def _most_starts(task: Task, log: Log) -> int:
     """Return how many new starts are worth trying. Weights that were assigned or trained are kept."""
     state, plan = state_of(task.problem.net), task.problem.model.plan
-    if task.trainer.order or state.initial is None or not np.array_equal(state.initial, state.weights):
+    if task.trainer.order or not _has_drawn_weights(task):
         return 0
     saturates = any(
         state.spec.layers[i].transfer_fcn not in ("purelin", "softmax") for i in state.spec.outputs
@@ -236,6 +242,15 @@ def _most_starts(task: Task, log: Log) -> int:
     stuck = log.stop in _STUCK
     underdetermined = _training_targets(task) < plan.learnable
     return _MOST_STARTS if loops or (stuck and (saturates or underdetermined)) else int(stuck or saturates)
+
+
+def _can_stretch(task: Task) -> bool:
+    return not task.trainer.order and _has_units(task) and stretch_for(task.problem) is not None
+
+
+def _has_drawn_weights(task: Task) -> bool:
+    state = state_of(task.problem.net)
+    return state.initial is not None and np.array_equal(state.initial, state.weights)
 
 
 def _training_targets(task: Task) -> int:

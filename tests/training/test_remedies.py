@@ -18,8 +18,14 @@ from tests.resume.runs import bits
 X, FAT = nn.bodyfat_dataset()
 CONCRETE = nn.concrete_dataset()
 TWO = np.delete(X, 1, axis=0), np.vstack([FAT, 454 * X[1]])  # percent and grams
+RAMP = np.linspace(0, 1, 60)[None]
+WAVE = 5 + 2 * np.sin(5 * RAMP)
 CHANGED = "did not learn at the defaults"
 pytestmark = pytest.mark.filterwarnings("ignore:The network did not learn")
+
+
+def unscaled(trainer, outputs=1):
+    return nn.newff([[0, 1]], [5, outputs], ["tansig", "purelin"], trainer)
 
 
 def r2(t, y):
@@ -241,6 +247,7 @@ def test_adapting_a_trained_network_does_not_wreck_it():
     [
         lambda: (nn.fitnet(40, "traingd"), X, FAT),
         lambda: (nn.fitnet(10), *TWO),
+        lambda: (rng(1), unscaled("trainlm"), RAMP, 1e4 * WAVE)[1:],
         lambda: (nn.fitnet(3, "trainscg"), X[:1], np.random.default_rng(2).normal(0, 9, (1, 252))),
         lambda: (nn.fitnet(10, "trainbr"), np.linspace(-1, 1, 10), 1e-6 * np.sin(np.linspace(-4, 4, 10))),
     ],
@@ -325,3 +332,26 @@ def test_the_performance_bounds_the_fit(seed):
     assert (
         shares <= worst_fit(define_task(net, x, t, None, None, None), tr.best_perf).train * (1 + 1e-9)
     ).all()
+
+
+@pytest.mark.parametrize("trainer", OPTIMISERS)
+@pytest.mark.parametrize("factor", [1e-6, 1e4, 1e9])
+def test_outputs_without_processing_learn_in_any_unit(trainer, factor):
+    rng(1)
+    net, tr = train(unscaled(trainer), RAMP, factor * WAVE)
+    assert r2(factor * WAVE, net(RAMP)) > 0.9
+    by_hand = net.LW[1, 0] @ np.tanh(net.IW[0, 0] @ RAMP + net.b[0]) + net.b[1]
+    assert_allclose(net(RAMP), by_hand, rtol=1e-9)
+    assert_allclose(tr.best_perf, np.mean((factor * WAVE - by_hand) ** 2), rtol=1e-4, atol=1e-18 * factor**2)
+
+
+def test_such_outputs_take_the_steps_of_scaled_targets():
+    rng(1)
+    start, t = unscaled("trainlm", 2), np.vstack([1e5 * WAVE, 3e5 - 1e5 * WAVE])
+    scaled, settings = nn.mapminmax(t)
+    seen, expected = [], []
+    train(start, RAMP, t, callback=lambda state: seen.append((state.epoch, state.net(RAMP))))
+    train(start, RAMP, scaled, callback=lambda state: expected.append(state.net(RAMP)))
+    again = [epoch for epoch, _ in seen].index(0, 1)
+    for (_, y), wanted in zip(seen[again : again + 5], expected[:5], strict=True):
+        assert_allclose(nn.mapminmax("apply", y, settings), wanted, atol=1e-8)
