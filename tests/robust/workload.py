@@ -33,8 +33,8 @@ CASES = {
 
 def digest(name):
     """Train one case, and return a hash of its weights, record and outputs."""
-    net, *given = CASES[name]()
     with own_stream(1):  # threads share the random stream, and this takes it in turn
+        net, *given = CASES[name]()  # a constructor draws too
         net = nn.configure(net, *given)
         net = nn.setwb(net, nn.rands(net.numWeightElements) / 2)  # BLAS may have rounded those of configure
     net.divideFcn, net.trainParam.epochs = "divideblock" if len(given) > 1 else "", 3
