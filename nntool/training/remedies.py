@@ -26,7 +26,7 @@ from nntool.optim import method as stops
 from nntool.training.fit import Fit, worst_fit
 from nntool.training.log import Log
 from nntool.training.rules.lesson import is_smooth, learned_blocks
-from nntool.training.stretching import stretch_for
+from nntool.training.stretching import output_stretch, stretch_for
 from nntool.training.task import Task
 
 # Shares of the targets' variance that a fit leaves unexplained.
@@ -59,11 +59,12 @@ class Remedy(NamedTuple):
     patient: bool = False  # validation stopping waits longer
     warm_up: bool = False  # a self-regularizing method fits the data before its penalty takes hold
     start: int = 0  # the number of the new start, if the weights are drawn again
-    stretched: bool = False  # outputs with no processing are trained as if they had mapminmax
+    stretched: bool = False  # inputs and outputs with no processing are trained as if they had mapminmax
 
     def __str__(self) -> str:
         changes = {
-            "the targets scaled to span 2": self.unit != 1 or self.stretched,
+            "the targets scaled to span 2": self.unit != 1,
+            "the weights scaled to the ranges of the data": self.stretched,
             "the rows of targets weighted alike": self.balanced,
             f"the learning rate times {self.rate:.3g}": self.rate != 1,
             f"max_fail {_PATIENCE}": self.patient,
@@ -89,8 +90,9 @@ def remedied(task: Task, remedy: Remedy) -> Task:
     if remedy.unit > 1 and (share := loss.regularization):  # the penalty must not gain on the errors
         loss = loss._replace(regularization=share / (share + (1 - share) * remedy.unit))
     weights = _new_start(task, remedy.start) if remedy.start else problem.weights
-    if remedy.stretched and (stretch := stretch_for(problem)) and _has_drawn_weights(task):
-        weights = np.concatenate([stretch.to_network(weights[: task.start.size]), weights[task.start.size :]])
+    if remedy.stretched and _has_drawn_weights(task):
+        learnable, frozen = np.split(weights, [task.start.size])
+        weights = np.concatenate([output_stretch(problem).to_network(learnable), frozen])
     return task._replace(problem=problem._replace(net=net, weights=weights), loss=loss, balance=balance)
 
 
@@ -245,7 +247,7 @@ def _most_starts(task: Task, log: Log) -> int:
 
 
 def _can_stretch(task: Task) -> bool:
-    return not task.trainer.order and _has_units(task) and stretch_for(task.problem) is not None
+    return not task.trainer.order and stretch_for(task.problem) is not None
 
 
 def _has_drawn_weights(task: Task) -> bool:

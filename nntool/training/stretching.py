@@ -1,7 +1,7 @@
-"""Scaling for outputs that have no processing functions, by a change of the output layer's weights.
+"""Scaling for inputs and outputs that have no processing functions, by a change of weights.
 
-With w = shift + scale v, a linear layer that has the weights v works on targets from -1 to 1. So a method
-can train v as it would train a network with mapminmax, while the network itself stays as it was built.
+With w = shift + scale v, the weights v work on inputs and targets within -1 to 1. So a method can train v
+much as it would train a network with mapminmax, while the network itself stays as it was built.
 """
 
 from typing import NamedTuple
@@ -11,7 +11,7 @@ import numpy as np
 from nntool.networks.bridge import Problem
 from nntool.networks.compiled import split_rows
 from nntool.networks.model import state_of
-from nntool.networks.spec import Key, Spec
+from nntool.networks.spec import Key, Spec, Weight
 from nntool.objective import Array, Objective
 
 
@@ -53,18 +53,33 @@ class Stretched(Objective):
 
 
 def stretch_for(problem: Problem) -> Stretch | None:
-    """Return the change that gives each unscaled output its targets' range, or None if there is none."""
+    """Return the change for the unscaled inputs and outputs, or None if there is none."""
+    spec = state_of(problem.net).spec
+    shift, scale = output_stretch(problem)
+    for key, weight in spec.weights.items():
+        port = spec.inputs[key.source] if key.kind == "IW" else None
+        if port and not port.steps and port.range is not None and _is_plain(weight):
+            reach = np.tile(np.abs(port.range).max(axis=1), len(weight.delays))
+            spec.layout.blocks[key].view(scale)[...] /= np.where((reach > 0) & (reach < np.inf), reach, 1)
+    return Stretch(shift, scale) if shift.any() or (scale != 1).any() else None
+
+
+def output_stretch(problem: Problem) -> Stretch:
+    """Return the outputs' part of the change. Drawn weights need it, as they know only the inputs' ranges."""
     spec = state_of(problem.net).spec
     shift, scale = np.zeros(spec.layout.learnable), np.ones(spec.layout.learnable)
-    for layer, ranges in zip(
-        spec.outputs, split_rows(problem.output_range(), problem.output_sizes), strict=True
-    ):
+    all_ranges = split_rows(problem.output_range(), problem.output_sizes)
+    for layer, ranges in zip(spec.outputs, all_ranges, strict=True):
         if _is_unscaled(spec, layer):
             low, high = np.nan_to_num(ranges).T[..., None]
             spec.layout.blocks[Key("b", layer)].view(shift)[...] = low / 2 + high / 2
             for key in Key("b", layer), *spec.links(layer):
                 spec.layout.blocks[key].view(scale)[...] = np.where(high > low, high / 2 - low / 2, 1)
-    return Stretch(shift, scale) if shift.any() or (scale != 1).any() else None
+    return Stretch(shift, scale)
+
+
+def _is_plain(weight: Weight) -> bool:
+    return weight.learn and weight.weight_fcn == "dotprod"
 
 
 def _is_unscaled(spec: Spec, index: int) -> bool:
@@ -73,7 +88,6 @@ def _is_unscaled(spec: Spec, index: int) -> bool:
     return (
         not spec.outputs[index].steps
         and (layer.transfer_fcn, layer.net_input_fcn) == ("purelin", "netsum")
-        and all(key in spec.weights and spec.weights[key].learn for key in entering)
-        and all(spec.weights[key].weight_fcn == "dotprod" for key in entering)
+        and all(key in spec.weights and _is_plain(spec.weights[key]) for key in entering)
         and not any(key.kind == "LW" and key.source == index for key in spec.weights)
     )

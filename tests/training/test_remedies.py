@@ -355,3 +355,10 @@ def test_such_outputs_take_the_steps_of_scaled_targets():
     again = [epoch for epoch, _ in seen].index(0, 1)
     for (_, y), wanted in zip(seen[again : again + 5], expected[:5], strict=True):
         assert_allclose(nn.mapminmax("apply", y, settings), wanted, atol=1e-8)
+
+
+@pytest.mark.parametrize("trainer", ["traingd", "traingdm"])
+def test_inputs_without_processing_do_not_stall_gradient_descent(trainer):
+    rng(0)
+    net = train(nn.newff(nn.minmax(X), [5, 1], ["tansig", "purelin"], trainer), X, FAT)
+    assert r2(FAT, net(X)) > 0.5
