@@ -4,7 +4,10 @@ import types
 
 from nntool.data import *
 from nntool.datasets import *
+from nntool.export import *
+from nntool.families import *
 from nntool.files import *
+from nntool.functions import *
 from nntool.networks import *
 from nntool.plots import *
 from nntool.studies import *

@@ -7,14 +7,14 @@ from numpy.typing import NDArray
 
 from nntool.data.random import own_stream
 from nntool.extras import require
+from nntool.families.static import fitnet, patternnet
 from nntool.networks.configuration import configure
-from nntool.networks.constructors.static import fitnet, patternnet
 from nntool.networks.model import Network
 from nntool.objective import Array
 from nntool.optim.table import trainer_for
 from nntool.params import number
-from nntool.training.batch import train
 from nntool.training.subsets import fix_split
+from nntool.training.train import train
 
 require("sklearn", "sklearn")
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nntool.data.loss import Loss, Term
-from nntool.data.scaling import Scaling
 from nntool.engine.plan import Batch, Layer, Link, Model, Plan, Subset, Weighting
+from nntool.functions.loss import Loss, Term
+from nntool.functions.scaling import Scaling
 from nntool.kernels.codes import Transfer
 
 

@@ -24,14 +24,16 @@ FUNCTIONS = sorted(name for name, value in PUBLIC.items() if callable(value) and
 
 # From the ground up. A part may import only from itself and from lower floors; "" is nntool itself.
 FLOORS = [
-    {"forking", "formatting", "extras", "runtime"},
+    {"formatting", "extras", "runtime"},
     {"kernels"},
     {"objective", "params"},
     {"data"},
-    {"datasets", "record", "tables"},
-    {"engine", "optim"},
+    {"functions", "record", "tables"},
+    {"datasets", "engine", "optim"},
     {"networks"},
+    {"families"},
     {"plots", "files"},
+    {"export"},
     {"training"},
     {"studies", "sklearn"},
     {"cli"},

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from nntool.data.random import rng
 from nntool.datasets.bundled import bodyfat_dataset
-from nntool.networks.constructors.static import feedforwardnet
+from nntool.families.static import feedforwardnet
 from nntool.optim.table import OPTIMISERS
 from nntool.plots.performance import plotcompare, plotperform
 from nntool.plots.trainstate import plottrainstate
 from nntool.record import Record
-from nntool.training.batch import train
+from nntool.training.train import train
 
 HIDDEN = 10
 EPOCHS = 100

@@ -6,11 +6,11 @@ from pprint import pformat
 
 from nntool.cli.recipe import Recipe
 from nntool.data.random import rng
-from nntool.networks.constructors.static import fitnet, patternnet
+from nntool.families.static import fitnet, patternnet
 from nntool.networks.model import Network
 from nntool.objective import Array
 from nntool.tables.cells import ReadOptions
-from nntool.training.batch import train
+from nntool.training.train import train
 
 _SCRIPT = '''\
 """Repeats a run of `nntool fit`: the same split, the same first weights and the same result."""

@@ -1,12 +1,9 @@
-"""Data and what is done to it without a network: processing, division, measures, sequences, randomness."""
+"""Users' data: sequences, conversions, statistics and the random stream."""
 
 from nntool.data.arithmetic import gadd, gdivide, gmultiply, gnegate, gsqrt, gsubtract
 from nntool.data.classes import confusion, ind2vec, roc, vec2ind
 from nntool.data.conversion import cell2mat, con2seq, fromnndata, seq2con, tonndata
-from nntool.data.division import divideblock, divideind, divideint, dividerand, dividetrain
 from nntool.data.idioms import colon, reshape
-from nntool.data.legacy import dividevec, postmnmx, poststd, premnmx, prepca, prestd, tramnmx, trapca, trastd
-from nntool.data.measures import crossentropy, mae, mse, msereg, sae, sse
 from nntool.data.parts import (
     catelements,
     catsamples,
@@ -21,29 +18,9 @@ from nntool.data.parts import (
     numsignals,
     numtimesteps,
 )
-from nntool.data.processing import fixunknowns, mapminmax, mapstd, processpca, removeconstantrows
 from nntool.data.random import rand, randn, randperm, rands, randsmall, rng, setdemorandstream
 from nntool.data.sequences import Cell, cell
 from nntool.data.statistics import minmax, nncorr, regression, sumsqr
-from nntool.data.transfer import (
-    compet,
-    elliot2sig,
-    elliotsig,
-    hardlim,
-    hardlims,
-    logsig,
-    netinv,
-    poslin,
-    purelin,
-    radbas,
-    radbasn,
-    satlin,
-    satlins,
-    softmax,
-    tansig,
-    tribas,
-)
-from nntool.data.weighting import dist, dotprod, negdist, netprod, netsum, normprod
 
 __all__ = [
     "Cell",
@@ -54,21 +31,8 @@ __all__ = [
     "cell",
     "cell2mat",
     "colon",
-    "compet",
     "con2seq",
     "confusion",
-    "crossentropy",
-    "dist",
-    "divideblock",
-    "divideind",
-    "divideint",
-    "dividerand",
-    "dividetrain",
-    "dividevec",
-    "dotprod",
-    "elliot2sig",
-    "elliotsig",
-    "fixunknowns",
     "fromnndata",
     "gadd",
     "gdivide",
@@ -80,59 +44,25 @@ __all__ = [
     "gnegate",
     "gsqrt",
     "gsubtract",
-    "hardlim",
-    "hardlims",
     "ind2vec",
-    "logsig",
-    "mae",
-    "mapminmax",
-    "mapstd",
     "minmax",
-    "mse",
-    "msereg",
-    "negdist",
-    "netinv",
-    "netprod",
-    "netsum",
     "nncorr",
-    "normprod",
     "numelements",
     "numsamples",
     "numsignals",
     "numtimesteps",
-    "poslin",
-    "postmnmx",
-    "poststd",
-    "premnmx",
-    "prepca",
-    "prestd",
-    "processpca",
-    "purelin",
-    "radbas",
-    "radbasn",
     "rand",
     "randn",
     "randperm",
     "rands",
     "randsmall",
     "regression",
-    "removeconstantrows",
     "reshape",
     "rng",
     "roc",
-    "sae",
-    "satlin",
-    "satlins",
     "seq2con",
     "setdemorandstream",
-    "softmax",
-    "sse",
     "sumsqr",
-    "tansig",
     "tonndata",
-    "tramnmx",
-    "trapca",
-    "trastd",
-    "tribas",
     "vec2ind",
 ]

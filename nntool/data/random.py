@@ -10,9 +10,9 @@ import numpy as np
 
 from nntool.data.arrays import Indices, as_matrix, as_number, as_whole, as_wholes
 from nntool.data.results import result_count
-from nntool.forking import fork_safe, in_child
 from nntool.kernels.twister import WORDS, Twister
 from nntool.objective import Array
+from nntool.runtime.forking import fork_safe, in_child
 
 _DEFAULT_SEED = 5489  # what MATLAB gives the generator for seed 0
 _SMALL = 0.001

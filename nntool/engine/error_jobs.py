@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from nntool.data.arrays import Indices
-from nntool.data.scaling import Scaling
 from nntool.engine import programs
 from nntool.engine.groups import Groups
 from nntool.engine.job import Job
 from nntool.engine.layout import constants
 from nntool.engine.plan import Plan
-from nntool.forking import cached_property
-from nntool.kernels.crew import NOTHING
+from nntool.functions.scaling import Scaling
+from nntool.kernels.pool import NOTHING
 from nntool.objective import Array
+from nntool.runtime.forking import cached_property
 
 MOST_CURVATURE_WEIGHTS = 10_000  # J'J, its sums and its factor then take about 4 GB
 

@@ -11,8 +11,8 @@ from nntool.engine.layout import Layout, taps
 from nntool.engine.plan import Batch, Model
 from nntool.engine.program import Program, padded
 from nntool.kernels.codes import LANES, TILE
-from nntool.kernels.crew import run_each
 from nntool.kernels.packing import pack
+from nntool.kernels.pool import run_each
 from nntool.objective import Array
 
 _VALUES_PER_CALL = 2**18  # packed by one thread, between two chances for Ctrl-C

@@ -9,8 +9,8 @@ import numpy as np
 
 from nntool.engine.program import Program, padded
 from nntool.kernels.codes import LANES
-from nntool.kernels.crew import THREADS, Errand, run_with_help
 from nntool.kernels.machine import BOARD_SIZE, CANCELLED, COLUMNS, machine
+from nntool.kernels.pool import THREADS, Errand, run_with_help
 from nntool.objective import Array
 
 # Sizes in multiply-adds, of which a core does some 40,000 a microsecond.

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nntool.data.scaling import Scaling
 from nntool.engine.graph import stages
 from nntool.engine.plan import Plan
 from nntool.engine.program import Block, padded
+from nntool.functions.scaling import Scaling
 from nntool.kernels.codes import LANES, TILE, Buffer, Transfer
 from nntool.objective import Array
 

@@ -10,7 +10,7 @@ from nntool.engine.job import aligned
 from nntool.engine.kept import RATE, SLOPE_SLOT, START, KeepingPasses, TrialPasses, kept_rows
 from nntool.engine.layout import STEP
 from nntool.kernels.codes import PITCH
-from nntool.kernels.crew import NOTHING
+from nntool.kernels.pool import NOTHING
 from nntool.objective import Array
 
 

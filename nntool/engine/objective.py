@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nntool.data.loss import Loss, Term
 from nntool.engine import programs
 from nntool.engine.error_jobs import ErrorJobs, check_differentiable
 from nntool.engine.job import Job
@@ -13,9 +12,10 @@ from nntool.engine.kept import kept_rows
 from nntool.engine.lines import LineKeeper
 from nntool.engine.plan import Batch, Model, Subset
 from nntool.engine.problem import Problem
+from nntool.functions.loss import Loss, Term
 from nntool.kernels.codes import Measure
-from nntool.kernels.crew import NOTHING
 from nntool.kernels.directions import dot
+from nntool.kernels.pool import NOTHING
 from nntool.objective import Array, Line, Objective
 
 _LEAST_KEPT_DATA = 100_000  # values; with fewer, the extra calls cost more than a kept line saves

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nntool.data.arrays import Indices
-from nntool.data.scaling import Scaling
-from nntool.forking import cached_property
+from nntool.functions.scaling import Scaling
 from nntool.kernels.codes import Transfer
 from nntool.objective import Array
+from nntool.runtime.forking import cached_property
 
 
 class Weighting(IntEnum):

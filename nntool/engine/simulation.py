@@ -22,8 +22,8 @@ from nntool.engine.groups import (
 from nntool.engine.layout import Layout, constants, layout_for
 from nntool.engine.plan import Batch, Model, Weighting
 from nntool.kernels.codes import TILE
-from nntool.kernels.crew import NOTHING, run_each
 from nntool.kernels.packing import pack
+from nntool.kernels.pool import NOTHING, run_each
 from nntool.objective import Array
 
 _BLOCK_VALUES = 2**18  # packed at a time, so that they are still in cache when they are read

@@ -1,6 +1,5 @@
-"""Networks and data in files: our own format, MATLAB's, tables and generated code."""
+"""Networks and data in files: our own format, and MATLAB's."""
 
-from nntool.files.export.writing import exportONNX, genFunction
 from nntool.files.workspace import load, save, writematrix, xlswrite
 
-__all__ = ["exportONNX", "genFunction", "load", "save", "writematrix", "xlswrite"]
+__all__ = ["load", "save", "writematrix", "xlswrite"]

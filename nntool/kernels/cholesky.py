@@ -10,10 +10,10 @@ from typing import Any
 from numba import types
 
 from nntool.kernels.codes import LANES, Flag
-from nntool.kernels.compiler import kernel, part, specialise
 from nntool.kernels.memory import address_of, atomic_add, atomic_read, atomic_write, give_way, read, write
 from nntool.kernels.products import product
 from nntool.kernels.vectors import fma, load, spread, store, total
+from nntool.runtime.compiler import kernel, part, specialise
 
 SHARED_SIZE = 500  # the least size that is worth more threads
 _STRIP = 4 * LANES

@@ -6,10 +6,10 @@ from typing import Any
 from numba import types
 
 from nntool.kernels.codes import LANES
-from nntool.kernels.compiler import kernel, part, specialise
 from nntool.kernels.memory import address_of, read
 from nntool.kernels.twister import pick
 from nntool.kernels.vectors import fma, if_less, load, root, spread, store, total
+from nntool.runtime.compiler import kernel, part, specialise
 
 BLOCK = 4 * LANES  # neurons measured at a time. Rows are padded to it, with prototypes at infinity.
 FIXED, KOHONEN, MAP, BATCH_MAP, LVQ1, LVQ2 = range(6)  # the rules

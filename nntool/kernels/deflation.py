@@ -4,9 +4,9 @@ import math
 from typing import Any
 
 from nntool.kernels.codes import LANES
-from nntool.kernels.compiler import kernel, part
 from nntool.kernels.memory import address_of
 from nntool.kernels.vectors import fma, load, spread, store, total
+from nntool.runtime.compiler import kernel, part
 
 
 @part

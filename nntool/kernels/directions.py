@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from nntool.kernels.compiler import kernel
+from nntool.runtime.compiler import kernel
 
 Array = NDArray[np.float64]
 

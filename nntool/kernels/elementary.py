@@ -2,8 +2,8 @@
 
 import math
 
-from nntool.kernels.compiler import part
 from nntool.kernels.vectors import Vector, clip, exponent_as_low_bits, fma, if_less, low_bits_as_exponent
+from nntool.runtime.compiler import part
 
 _LN2 = math.log(2)
 # ln 2 in two pieces, the first with enough trailing zeros that its whole multiples are exact.

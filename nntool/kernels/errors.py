@@ -4,10 +4,10 @@ import sys
 from typing import Any
 
 from nntool.kernels.codes import LANES, Flag, Measure
-from nntool.kernels.compiler import part
 from nntool.kernels.elementary import log
 from nntool.kernels.memory import read
 from nntool.kernels.vectors import clip, fma, if_less, if_nan, load, magnitude, root, spread, store, total
+from nntool.runtime.compiler import part
 
 _MARGIN = sys.float_info.epsilon  # keeps a probability's logarithm finite
 

@@ -10,7 +10,6 @@ import numpy as np
 from numba import types
 
 from nntool.kernels.codes import BUFFERS, INSTRUCTION, LANES, PAIR_BATCH, PITCH, TILE, Buffer, Flag, Op
-from nntool.kernels.compiler import inlined, kernel, part, specialise
 from nntool.kernels.errors import measure
 from nntool.kernels.memory import (
     address_of,
@@ -28,6 +27,7 @@ from nntool.kernels.products import outer, product
 from nntool.kernels.rows import copy, distance, form_pairs, multiply, row_product
 from nntool.kernels.transfer import activate, normalise, softmax_slope
 from nntool.kernels.vectors import load, store
+from nntool.runtime.compiler import inlined, kernel, part, specialise
 
 # `columns` is the total, a multiple of LANES, and each group but the last has `group_columns` of them.
 # `pitches` say how far a buffer moves with each group (DATA, KEPT), thread (WORK) or chunk (SUMS).

@@ -6,9 +6,9 @@ import numpy as np
 from numba import types
 
 from nntool.kernels.codes import LANES
-from nntool.kernels.compiler import kernel, specialise
 from nntool.kernels.memory import address_of, read, read_word, write
 from nntool.kernels.vectors import fma, load, spread, store, total
+from nntool.runtime.compiler import kernel, specialise
 
 
 @kernel

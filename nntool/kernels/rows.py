@@ -3,9 +3,9 @@
 from typing import Any
 
 from nntool.kernels.codes import LANES, PITCH, Flag, Op
-from nntool.kernels.compiler import inlined, part
 from nntool.kernels.memory import read, read_word, write
 from nntool.kernels.vectors import copy_lanes, fma, load, root, spread, store
+from nntool.runtime.compiler import inlined, part
 
 
 @part

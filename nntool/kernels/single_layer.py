@@ -7,10 +7,10 @@ import numpy as np
 from numba import from_dtype, types
 
 from nntool.kernels.codes import INSTRUCTION, LANES, Transfer
-from nntool.kernels.compiler import kernel, specialise
 from nntool.kernels.memory import address_of, read, write
 from nntool.kernels.transfer import activate
 from nntool.kernels.vectors import fma, load, spread, store
+from nntool.runtime.compiler import kernel, specialise
 
 ERROR_RATE, NORMALISED_RATE, OUTPUT_RATE, BLOCK = range(4)  # the columns of `rates`
 

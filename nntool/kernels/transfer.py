@@ -4,9 +4,9 @@ import math
 from typing import Any
 
 from nntool.kernels.codes import LANES, Transfer
-from nntool.kernels.compiler import inlined, part
 from nntool.kernels.elementary import exp, tanh
 from nntool.kernels.vectors import Vector, clip, fma, if_less, if_nan, load, magnitude, spread, store
+from nntool.runtime.compiler import inlined, part
 
 
 @part

@@ -6,7 +6,7 @@ A state is NumPy's 624 words, followed by the place of the next one.
 import numpy as np
 from numpy.typing import NDArray
 
-from nntool.kernels.compiler import inlined, part
+from nntool.runtime.compiler import inlined, part
 
 WORDS, _AHEAD = 624, 397
 Twister = NDArray[np.uint32]

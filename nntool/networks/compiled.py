@@ -5,13 +5,13 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from nntool.data.arrays import check_finite
-from nntool.data.processing import PROCESSES
-from nntool.data.scaling import Scaling
 from nntool.data.sequences import as_columns, stack_signals
-from nntool.data.transfer import TRANSFERS
 from nntool.engine import plan
 from nntool.engine.plan import Batch, Link, Model, Plan, Weighting
 from nntool.engine.simulation import Simulator
+from nntool.functions.processing import PROCESSES
+from nntool.functions.scaling import Scaling
+from nntool.functions.transfer import TRANSFERS
 from nntool.kernels.codes import Transfer
 from nntool.networks import ports
 from nntool.networks.columns import names_of

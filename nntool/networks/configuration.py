@@ -5,8 +5,8 @@ from typing import Any
 
 from nntool.data.arrays import as_wholes, check_positions
 from nntool.data.labels import Data, column_names
-from nntool.data.lazy import keep_lazy
 from nntool.data.sequences import as_columns
+from nntool.functions.blockwise import keep_lazy
 from nntool.networks import edits, ports, prototypes
 from nntool.networks.initialization import initialize, use_up_draws
 from nntool.networks.model import Network, state_of, wrap

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from nntool.data.transfer import TRANSFERS
+from nntool.functions.transfer import TRANSFERS
 from nntool.networks import ports
 from nntool.networks.spec import Key, Layer, Port, Spec, Weight
 from nntool.networks.topology import placed

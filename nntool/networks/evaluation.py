@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from nntool.data.measures import evaluate
+from nntool.functions.measures import evaluate
 from nntool.networks.model import Network, state_of
 from nntool.networks.options import check_simulation_options
 from nntool.networks.simulation import simulate

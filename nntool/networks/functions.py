@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping
 from functools import cache
 from typing import Any
 
-from nntool.data.division import DIVISIONS
-from nntool.data.measures import MEASURES
+from nntool.functions.division import DIVISIONS
+from nntool.functions.measures import MEASURES
 from nntool.networks.checks import is_empty
 from nntool.networks.learning import LEARNING_RULES
 from nntool.optim.table import TRAINERS, trainer_for

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from nntool.data.random import rands, randsmall
-from nntool.data.transfer import TRANSFERS
+from nntool.functions.transfer import TRANSFERS
 from nntool.networks.prototypes import FITTED_INITS
 from nntool.networks.spec import Key, Spec
 from nntool.networks.state import State

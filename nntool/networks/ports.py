@@ -8,10 +8,10 @@ from functools import cache, partial
 
 import numpy as np
 
-from nntool.data import lazy
 from nntool.data.arrays import is_lazy, row_ranges
-from nntool.data.processing import PROCESSES
 from nntool.data.sequences import as_columns
+from nntool.functions import blockwise
+from nntool.functions.processing import PROCESSES
 from nntool.networks.spec import Port, Step
 from nntool.objective import Array
 from nntool.params import ParamSet
@@ -29,7 +29,7 @@ def parameters(step: Step, floor: float) -> ParamSet:
 
 def data_range(x: Array, what: str) -> Array:
     """Return each row's least and greatest value, as rows x 2."""
-    return np.concatenate(row_ranges(lazy.extremes(x, what) if is_lazy(x) else x, what), axis=1)
+    return np.concatenate(row_ranges(blockwise.extremes(x, what) if is_lazy(x) else x, what), axis=1)
 
 
 def fitted(port: Port, x: Array, what: str, floor: float = -1.0) -> Port:
@@ -146,7 +146,7 @@ def _fit(step: Step, x: Array, bounds: Array, floor: float) -> Step:
     if not len(bounds):  # every row was removed
         return Step(step.name, step.params, None, bounds)
     process = PROCESSES[step.name]
-    settings = (lazy.LAZY_FITS[step.name] if is_lazy(x) else process.fit)(x, parameters(step, floor))
+    settings = (blockwise.LAZY_FITS[step.name] if is_lazy(x) else process.fit)(x, parameters(step, floor))
     if step.name in KEEP_ORDER:
         bounds = process.apply(bounds, settings)
     elif not settings.no_change:
@@ -157,7 +157,7 @@ def _fit(step: Step, x: Array, bounds: Array, floor: float) -> Step:
 def _applied(step: Step, x: Array) -> Array:
     assert step.settings is not None
     if is_lazy(x):
-        return lazy.map_blocks(partial(_applied, step), x, step.settings.yrows)
+        return blockwise.map_blocks(partial(_applied, step), x, step.settings.yrows)
     return PROCESSES[step.name].apply(x, step.settings)
 
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from nntool.data.arrays import check_finite
 from nntool.data.labels import by_index
-from nntool.data.lazy import Ungathered
 from nntool.data.sequences import as_signals, stack_signals
 from nntool.engine.plan import Batch
+from nntool.functions.blockwise import Ungathered
 from nntool.networks.compiled import Compiled, split_rows
 from nntool.networks.gaps import check_layer_states
 from nntool.networks.provisional import ProvisionalStates

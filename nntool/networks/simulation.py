@@ -7,11 +7,11 @@ import numpy as np
 
 from nntool.data.arrays import as_array, as_wholes, is_lazy
 from nntool.data.labels import sample_by_name
-from nntool.data.lazy import Ungathered, lazy_matrix, map_blocks
 from nntool.data.results import result_count
 from nntool.data.sequences import Cell, as_columns, cell
 from nntool.engine.plan import Batch
-from nntool.kernels.crew import one_thread
+from nntool.functions.blockwise import Ungathered, lazy_matrix, map_blocks
+from nntool.kernels.pool import one_thread
 from nntool.networks.compiled import Compiled, compiled_form, split_rows
 from nntool.networks.signals import Signals, read_batch, read_signals
 from nntool.networks.spec import Spec

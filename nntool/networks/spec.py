@@ -7,9 +7,9 @@ from dataclasses import dataclass, fields
 from math import prod
 from typing import Any, NamedTuple
 
-from nntool.forking import cached_property
 from nntool.objective import Array
 from nntool.params import Struct
+from nntool.runtime.forking import cached_property
 
 Values = tuple[tuple[str, Any], ...]  # the parameters that were assigned; the rest are at their defaults
 

@@ -10,7 +10,7 @@ import numpy as np
 from nntool.data.arrays import as_matrix, check_finite
 from nntool.data.pieces import VALUE_COST, pieces
 from nntool.data.random import rands
-from nntool.data.weighting import dist, distances_by
+from nntool.functions.weighting import dist, distances_by
 from nntool.networks.checks import SIZES
 from nntool.networks.spec import Layer
 from nntool.objective import Array

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from nntool.kernels.cholesky import HEADER, SHARED_SIZE, cholesky, work_size
-from nntool.kernels.crew import run_together
+from nntool.kernels.pool import run_together
 from nntool.objective import Array
 
 _LAPACK_SIZE = 2500  # below it, LAPACK's threads cost the engine more, spinning afterwards, than they save

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from nntool.data.arrays import Indices, column_blocks
-from nntool.data.weighting import dist
+from nntool.functions.weighting import dist
 from nntool.networks.model import Network, state_of
 from nntool.networks.spec import Key
 from nntool.networks.topology import NEIGHBOUR_DISTANCE, positions_of

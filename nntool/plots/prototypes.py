@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nntool.data.arrays import Indices, as_matrix, as_wholes, check_finite, shape_text
-from nntool.data.weighting import dist
+from nntool.functions.weighting import dist
 from nntool.networks import ports
 from nntool.networks.model import Network, state_of
 from nntool.networks.topology import positions_of

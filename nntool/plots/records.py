@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from nntool.data.arrays import as_array
-from nntool.data.measures import MEASURES
+from nntool.functions.measures import MEASURES
 from nntool.objective import Array
 from nntool.params import Struct
 from nntool.plots import style

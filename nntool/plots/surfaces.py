@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nntool.data.arrays import as_array, as_matrix, shape_text
-from nntool.data.transfer import TRANSFERS
+from nntool.functions.transfer import TRANSFERS
 from nntool.networks.properties.parts import TRANSFER
 from nntool.objective import Array
 from nntool.plots import style

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from nntool.data.transfer import TRANSFERS
+from nntool.functions.transfer import TRANSFERS
 from nntool.plots import style
 from nntool.plots.layout import DELAY, Box, DiagramLayout, Point, junctions
 

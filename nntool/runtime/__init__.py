@@ -1,1 +1,1 @@
-"""What ties nntool to the versions of its compiler."""
+"""How kernels are compiled, cached and kept safe across a fork."""

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
-from nntool.forking import in_child
+from nntool.runtime.forking import in_child
 
 
 @cache

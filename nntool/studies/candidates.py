@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from nntool.networks.constructors.static import feedforwardnet
+from nntool.families.static import feedforwardnet
 from nntool.networks.functions import as_fields, default_params
 from nntool.networks.model import Network, state_of
 

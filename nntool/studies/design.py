@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nntool.data.arrays import as_matrix, is_lazy
-from nntool.data.division import without_test
 from nntool.data.labels import by_index, column_names, weights_beside
 from nntool.data.random import rng
 from nntool.data.sequences import Cell, as_columns, as_signals, stack_signals
+from nntool.families.radial import with_names
+from nntool.functions.division import without_test
 from nntool.networks import loops
 from nntool.networks.columns import matched, matched_weights
 from nntool.networks.configuration import configure, init
-from nntool.networks.constructors.radial import with_names
 from nntool.networks.model import Network, state_of
 from nntool.networks.series import preparets, steps_for_delays
 from nntool.networks.signals import check_all_finite, read_pair

@@ -10,7 +10,7 @@ import numpy as np
 
 from nntool.data.random import own_stream
 from nntool.data.sequences import as_signals, stack_signals
-from nntool.kernels.crew import one_thread
+from nntool.kernels.pool import one_thread
 from nntool.networks.model import Network
 from nntool.optim.method import USER_STOP
 from nntool.optim.presenting import Order

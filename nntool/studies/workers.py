@@ -13,7 +13,7 @@ from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from nntool.kernels.crew import THREADS
+from nntool.kernels.pool import THREADS
 from nntool.params import YES_OR_NO
 from nntool.studies.design import Design, Job
 from nntool.studies.runs import Run, failure, run_job

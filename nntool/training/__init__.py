@@ -1,7 +1,6 @@
 """Training a network: `train`, and the one loop that runs every method."""
 
 from nntool.training.adaptation import adapt
-from nntool.training.batch import resume, train
 from nntool.training.last_run import lasttrained
 from nntool.training.rules.functions import learngd, learngdm, learnh, learnp, learnpn, learnwh
 from nntool.training.rules.prototype_functions import (
@@ -12,6 +11,7 @@ from nntool.training.rules.prototype_functions import (
     learnsom,
     learnsomb,
 )
+from nntool.training.train import resume, train
 from nntool.training.trainers import (
     trainb,
     trainbfg,

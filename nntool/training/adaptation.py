@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from nntool.data.measures import MEASURES
-from nntool.data.performance import error_weights
 from nntool.data.results import result_count
 from nntool.data.sequences import from_signals
+from nntool.functions.measures import MEASURES
+from nntool.functions.performance import error_weights
 from nntool.networks.bridge import prepare
 from nntool.networks.columns import matched_weights
 from nntool.networks.compiled import compiled_form, split_rows

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from nntool.data.arrays import is_lazy
-from nntool.data.transfer import TRANSFERS
+from nntool.functions.transfer import TRANSFERS
 from nntool.networks import ports
 from nntool.networks.bridge import Problem
 from nntool.networks.compiled import split_rows

@@ -6,8 +6,8 @@ import numpy as np
 
 from nntool.data.arrays import Indices, is_lazy
 from nntool.data.computing import compute
-from nntool.data.loss import Term
 from nntool.data.sequences import as_columns, as_signals, stack_signals
+from nntool.functions.loss import Term
 from nntool.networks.compiled import compiled_form
 from nntool.networks.model import state_of
 from nntool.networks.spec import Key

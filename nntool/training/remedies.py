@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nntool.data.loss import Term
-from nntool.data.performance import row_weights
 from nntool.data.random import own_stream
 from nntool.engine.graph import ancestors
+from nntool.functions.loss import Term
+from nntool.functions.performance import row_weights
 from nntool.networks.configuration import init
 from nntool.networks.edits import with_weight
 from nntool.networks.learning import Signal

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from nntool.data.arrays import as_whole, is_lazy
 from nntool.data.results import result_count
-from nntool.kernels.crew import THREADS
+from nntool.kernels.pool import THREADS
 from nntool.networks.model import Network
 from nntool.networks.options import check_gpu
 from nntool.params import YES_OR_NO, Struct

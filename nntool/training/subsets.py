@@ -5,9 +5,9 @@ from math import inf, prod
 import numpy as np
 
 from nntool.data.arrays import Indices, is_lazy
-from nntool.data.division import DIVISIONS, Split
 from nntool.data.sequences import as_columns
 from nntool.engine.plan import Subset
+from nntool.functions.division import DIVISIONS, Split
 from nntool.networks.bridge import Problem
 from nntool.networks.model import Network, state_of
 from nntool.optim.table import Trainer

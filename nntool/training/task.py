@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from nntool.data.division import Split
-from nntool.data.loss import Loss, Term
-from nntool.data.measures import MEASURES
-from nntool.data.performance import error_weights, row_weights
 from nntool.engine.error_jobs import check_curvature_size
 from nntool.engine.objective import NetObjective
 from nntool.engine.plan import Subset
+from nntool.functions.division import Split
+from nntool.functions.loss import Loss, Term
+from nntool.functions.measures import MEASURES
+from nntool.functions.performance import error_weights, row_weights
 from nntool.networks.bridge import Problem, prepare
 from nntool.networks.columns import matched_weights
 from nntool.networks.compiled import split_rows

@@ -6,7 +6,7 @@ from typing import Any
 from nntool.networks.model import Network, state_of, wrap
 from nntool.optim.table import TRAINERS
 from nntool.params import brief
-from nntool.training.batch import train
+from nntool.training.train import train
 
 _DOC = """Train by {title}.
 

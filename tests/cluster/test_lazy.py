@@ -23,8 +23,8 @@ from nntool import (
     train,
 )
 from nntool.data import fingerprint
-from nntool.data.lazy import LAZY_FITS
-from nntool.data.processing import PROCESSES
+from nntool.functions.blockwise import LAZY_FITS
+from nntool.functions.processing import PROCESSES
 from nntool.networks.ports import _FIT_BY_RANGE
 from nntool.params import ParamSet
 from tests.cluster.common import assert_same_training, moved, problem, remote, seeded

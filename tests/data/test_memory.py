@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from nntool import crossentropy, dividerand, minmax, mse, sumsqr
-from nntool.data.processing import PROCESSES
+from nntool.functions.processing import PROCESSES
 from nntool.params import ParamSet
 
 SAMPLES = 200_000

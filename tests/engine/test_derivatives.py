@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from nntool.data.loss import Term
 from nntool.engine.objective import NetObjective
 from nntool.engine.simulation import Simulator
+from nntool.functions.loss import Term
 from nntool.kernels.codes import Transfer
 from nntool.objective import Line
 from tests.reference import make_plan, random_case, simulate

@@ -6,16 +6,16 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from nntool.data.loss import Loss, Term
-from nntool.data.scaling import Scaling
 from nntool.engine import programs
 from nntool.engine.job import Job
 from nntool.engine.layout import layout_for
 from nntool.engine.objective import NetObjective
 from nntool.engine.plan import Batch, Model, Subset, Weighting
 from nntool.engine.simulation import Simulator
+from nntool.functions.loss import Loss, Term
+from nntool.functions.scaling import Scaling
 from nntool.kernels.codes import Transfer
-from nntool.kernels.crew import one_thread
+from nntool.kernels.pool import one_thread
 from tests.reference import TRANSFERS, make_plan, random_case, simulate
 
 EPS = np.finfo(float).eps

@@ -7,7 +7,7 @@ import numpy as np
 
 import nntool as nn
 from nntool.data.sequences import Cell
-from nntool.data.transfer import TRANSFERS
+from nntool.functions.transfer import TRANSFERS
 from nntool.networks.model import state_of
 
 STEPS, SERIES = 6, 2

@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 
 import nntool as nn
-from nntool.data.transfer import TRANSFERS
-from nntool.files.export import to_c, to_matlab, to_onnx, to_python
+from nntool.export import to_c, to_matlab, to_onnx, to_python
+from nntool.functions.transfer import TRANSFERS
 from nntool.networks.compiled import WEIGHTINGS
 from tests.export.cases import NAMES, STEPS, assert_agrees, case
 

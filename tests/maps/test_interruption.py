@@ -8,7 +8,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 import nntool as nn
-from nntool.kernels.crew import one_thread
+from nntool.kernels.pool import one_thread
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs timers")]
 

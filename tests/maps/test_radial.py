@@ -27,7 +27,7 @@ from nntool import (
     vec2ind,
 )
 from nntool.data import pieces
-from nntool.networks.constructors import interpolation
+from nntool.families import interpolation
 
 quick = settings(max_examples=20, derandomize=True, deadline=None, database=None)
 P, T = [1, 2, 3], [2, 4.1, 5.9]

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from matplotlib.figure import Figure
 
 import nntool as nn
-from nntool.data.transfer import TRANSFERS
+from nntool.functions.transfer import TRANSFERS
 from nntool.plots.diagram import draw_network, network_layout
 from nntool.plots.layout import DiagramLink, DiagramPart, arrange, junctions
 from tests.plots.looks import assert_draws_whole

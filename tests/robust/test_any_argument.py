@@ -13,7 +13,13 @@ from tests.robust.common import may_refuse
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
-_PACKAGES = ("nntool.data.", "nntool.networks.", "nntool.training.rules.")
+_PACKAGES = (
+    "nntool.data.",
+    "nntool.functions.",
+    "nntool.networks.",
+    "nntool.families.",
+    "nntool.training.rules.",
+)
 FUNCTIONS = ["train", "adapt"] + [
     name
     for name in nn.__all__

@@ -5,8 +5,8 @@ import pytest
 
 import nntool as nn
 from nntool.data.sequences import Cell, as_signals
-from nntool.data.transfer import TRANSFERS
 from nntool.files.description import describe
+from nntool.functions.transfer import TRANSFERS
 from nntool.optim.table import TRAINERS
 from nntool.params import same
 from tests.networks.reference import reference

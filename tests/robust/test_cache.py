@@ -13,9 +13,9 @@ from tests.robust.workload import digest
 
 pytestmark = pytest.mark.slow
 COMPILING = "compiling kernels"
-CALLEE = "from nntool.kernels.compiler import part\n\n@part\ndef callee():\n    return {}\n"
+CALLEE = "from nntool.runtime.compiler import part\n\n@part\ndef callee():\n    return {}\n"
 CALLER = """from nntool.kernels.callee import callee
-from nntool.kernels.compiler import kernel
+from nntool.runtime.compiler import kernel
 
 @kernel
 def caller(x):

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 import nntool as nn
-from nntool.kernels import crew
+from nntool.kernels import pool
 from tests.robust.common import PATIENCE, apart, finish, start
 from tests.robust.workload import CASES, data, digest, digests
 
@@ -23,14 +23,14 @@ LINUX = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
 @pytest.fixture(scope="module")
 def alone():
-    with crew.one_thread():
+    with pool.one_thread():
         return digests()
 
 
 def test_threads_that_train_at_once_get_what_each_gets_alone(alone):
     names = list(CASES) * 2
-    with ThreadPoolExecutor(5) as pool:
-        assert list(pool.map(digest, names)) == [alone[name] for name in names]
+    with ThreadPoolExecutor(5) as workers:
+        assert list(workers.map(digest, names)) == [alone[name] for name in names]
 
 
 def test_threads_may_share_one_network():
@@ -44,14 +44,14 @@ def test_threads_may_share_one_network():
     interval, counts = sys.getswitchinterval(), range(1, 200)
     sys.setswitchinterval(1e-5)
     try:
-        with ThreadPoolExecutor(4) as pool:
-            assert list(pool.map(use, counts)) == list(map(use, counts))
+        with ThreadPoolExecutor(4) as workers:
+            assert list(workers.map(use, counts)) == list(map(use, counts))
     finally:
         sys.setswitchinterval(interval)
 
 
 def digests_and_helpers():
-    return digests(), len(crew._crew.bells)
+    return digests(), len(pool._pool.bells)
 
 
 @pytest.mark.slow
@@ -66,8 +66,8 @@ def in_children(method):
         from joblib import Parallel, delayed
 
         return Parallel(2, method, timeout=PATIENCE)(delayed(digest)(name) for name in CASES)
-    with multiprocessing.get_context(method).Pool(2) as pool:
-        return pool.map_async(digest, CASES).get(PATIENCE)
+    with multiprocessing.get_context(method).Pool(2) as workers:
+        return workers.map_async(digest, CASES).get(PATIENCE)
 
 
 @pytest.mark.slow
@@ -77,7 +77,7 @@ def test_children_and_joblib_train_after_the_parent_has(method, alone):
 
 
 def forks_in_mid_run(count):
-    """Fork while another thread loads kernels, draws numbers and has the crew."""
+    """Fork while another thread loads kernels, draws numbers and has the pool."""
     done, results = threading.Event(), set()
 
     def keep_training():
@@ -88,8 +88,8 @@ def forks_in_mid_run(count):
     busy.start()
     try:
         for _ in range(count):
-            with multiprocessing.get_context("fork").Pool(1) as pool:
-                results.add(pool.apply_async(digest, ["trainlm"]).get(PATIENCE / 2))
+            with multiprocessing.get_context("fork").Pool(1) as workers:
+                results.add(workers.apply_async(digest, ["trainlm"]).get(PATIENCE / 2))
     finally:
         done.set()
         busy.join()
@@ -104,8 +104,8 @@ def test_a_fork_in_the_middle_of_a_run(alone):
 
 def draws_in_forks(seed):
     nn.rng(seed)
-    with multiprocessing.get_context("fork").Pool(1, maxtasksperchild=1) as pool:
-        return [pool.apply(nn.rand) for _ in range(3)]
+    with multiprocessing.get_context("fork").Pool(1, maxtasksperchild=1) as workers:
+        return [workers.apply(nn.rand) for _ in range(3)]
 
 
 @FORK

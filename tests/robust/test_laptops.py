@@ -54,7 +54,9 @@ import pkgutil, sys
 find = pkgutil.resolve_name
 pkgutil.resolve_name = lambda name: find(name + "_renamed" if sys.argv[1] in name else name)
 import numpy as np
-from nntool.kernels import compiler, memory, products
+from nntool.runtime import compiler
+from nntool.kernels import memory
+from nntool.kernels import products
 
 def first(x):
     return memory.read(memory.address_of(x)) * min(lanes, 1)

@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nntool.data.processing import PROCESSES
 from nntool.files.description import GRIDS, PARAMETER_KINDS, Description
 from nntool.files.mat.processing import read_settings
 from nntool.files.mat.raw import Convert, Fields, entries, fields, is_empty, matrix, scalar, text
 from nntool.files.mat.records import read_params
 from nntool.files.settings import checked_settings
+from nntool.functions.processing import PROCESSES
 from nntool.networks import ports
 from nntool.networks.functions import default_params
 from nntool.networks.model import PLOT_FUNCTIONS, Network

@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 import numpy as np
 
-from nntool.data.transforms import minmax_settings, std_settings
 from nntool.files.mat.raw import Fields, matrix, positions, scalar
+from nntool.functions.transforms import minmax_settings, std_settings
 from nntool.objective import Array
 from nntool.params import Struct
 

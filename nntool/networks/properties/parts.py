@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from nntool.data.transfer import TRANSFERS
+from nntool.functions.transfer import TRANSFERS
 from nntool.networks import edits, spec
 from nntool.networks.checks import DELAYS, SIZES, TEXT, function_name
 from nntool.networks.compiled import NET_INPUTS, WEIGHTINGS

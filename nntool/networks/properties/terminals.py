@@ -8,7 +8,7 @@ import numpy as np
 
 from nntool.data.arrays import as_matrix
 from nntool.data.labels import column_names
-from nntool.data.processing import PROCESSES
+from nntool.functions.processing import PROCESSES
 from nntool.networks import edits, loops, ports
 from nntool.networks.checks import RANGES, TEXT, function_name, list_of
 from nntool.networks.functions import as_fields

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nntool.data.division import DIVISIONS
-from nntool.data.measures import MEASURES
+from nntool.functions.division import DIVISIONS
+from nntool.functions.measures import MEASURES
 from nntool.networks.model import Network
 from nntool.objective import Array
 from nntool.optim import method as stops

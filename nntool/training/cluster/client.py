@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 from uuid import uuid4
 
-from nntool.forking import fork_safe
+from nntool.runtime.forking import fork_safe
 
 _configuring = fork_safe(threading.Lock())  # all threads share Dask's settings
 

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from nntool.data.computing import computing_on
-from nntool.data.loss import Term
 from nntool.engine.error_jobs import check_curvature_size
+from nntool.functions.loss import Term
 from nntool.objective import Array, Objective
 from nntool.training.cluster.client import new_keys, release, seats, unpin
 from nntool.training.cluster.shard import Ask, Shard

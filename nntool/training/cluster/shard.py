@@ -11,7 +11,7 @@ from nntool.engine.error_jobs import ErrorJobs, check_differentiable
 from nntool.engine.plan import Batch
 from nntool.engine.problem import Problem
 from nntool.kernels.codes import Measure
-from nntool.kernels.crew import NOTHING, one_thread
+from nntool.kernels.pool import NOTHING, one_thread
 from nntool.networks.compiled import compiled_form
 from nntool.networks.spec import Spec
 from nntool.objective import Array

@@ -8,9 +8,9 @@ import numpy as np
 
 from nntool.data.arrays import is_lazy
 from nntool.data.computing import computing_on
-from nntool.data.lazy import keep_lazy
 from nntool.engine.gaps import refuse_nan_in_loops
 from nntool.engine.groups import history_and_inputs
+from nntool.functions.blockwise import keep_lazy
 from nntool.kernels.codes import Measure
 from nntool.networks.model import Network, state_of
 from nntool.params import warn

@@ -5,15 +5,15 @@ from typing import Any
 import numpy as np
 
 from nntool.data.arrays import Indices
-from nntool.data.loss import Term
 from nntool.data.pieces import WORK_PER_PIECE
 from nntool.data.sequences import as_columns
 from nntool.engine.groups import Groups, history_and_inputs, input_table, packable
 from nntool.engine.job import aligned
 from nntool.engine.layout import constants
 from nntool.engine.program import padded
+from nntool.functions.loss import Term
 from nntool.kernels.codes import Measure
-from nntool.kernels.crew import NOTHING
+from nntool.kernels.pool import NOTHING
 from nntool.networks.learning import Signal
 from nntool.objective import Array
 from nntool.optim.presenting import Order

@@ -14,10 +14,10 @@ import threading
 from contextlib import suppress
 from typing import Any, Protocol
 
-from nntool.forking import in_child
 from nntool.plots.window.panel import STOP
 from nntool.plots.window.program import LOOK, main
 from nntool.plots.window.summary import Summary
+from nntool.runtime.forking import in_child
 
 _FILE_BACKENDS = ("agg", "cairo", "pdf", "pgf", "ps", "svg", "template")
 

@@ -1,1 +1,0 @@
-"""The functions that make networks, one family a file."""
