@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nntool.engine.plan import Batch, Layer, Link, Model, Plan, Subset, Weighting
+from nntool.engine.plan import Batch, Link, Model, Plan, PlanLayer, Subset, Weighting
 from nntool.functions.loss import Loss, Term
 from nntool.functions.scaling import Scaling
 from nntool.kernels.codes import Transfer
@@ -160,7 +160,7 @@ def make_plan(inputs, layers, outputs, frozen=lambda: False):
     starts = np.cumsum([0, *(size for _, (_, size) in blocks)]).tolist()
     offsets = {key: start for (_, (key, _)), start in zip(blocks, starts, strict=False)}
     built = tuple(
-        Layer(
+        PlanLayer(
             size,
             transfer,
             offsets.get((index, None)),

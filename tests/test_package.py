@@ -6,6 +6,7 @@ import inspect
 import re
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -129,3 +130,10 @@ def test_no_default_is_mutable():
         if isinstance(default, mutable) and not ast.unparse(default).startswith(immutable_calls)
     ]
     assert found == []
+
+
+def test_classes_have_names_of_their_own():
+    classes = [node for tree in MODULES.values() for node in tree.body if isinstance(node, ast.ClassDef)]
+    names = Counter(node.name.lstrip("_") for node in classes)
+    # The structure's records and the windows on them are both named in users' pickles.
+    assert {name: count for name, count in names.items() if count > 1} == {"Layer": 2, "Weight": 2}

@@ -13,8 +13,8 @@ import numpy as np
 from nntool.cli.reading import add_reading_arguments, check_free, reading_options
 from nntool.cli.recipe import Recipe, choose_classes, choose_inputs, position
 from nntool.cli.report import report
-from nntool.cli.run import Run
-from nntool.cli.scores import Part, Rows, beats_guessing, classification_scores, regression_scores
+from nntool.cli.run import FitSettings
+from nntool.cli.scores import Rows, ScoredSet, beats_guessing, classification_scores, regression_scores
 from nntool.files.atomic import write_whole
 from nntool.files.workspace import save
 from nntool.objective import Array
@@ -85,12 +85,14 @@ def run(arguments: Namespace) -> None:
     print(*remarks, sep="\n", flush=True)
     trainer = _SUPERVISED.check("--train", arguments.train or ("trainscg" if recipe.classes else "trainlm"))
     seed = secrets.randbelow(2**31) if arguments.seed is None else arguments.seed
-    job = Run(arguments.file, options, recipe, arguments.hidden, trainer, seed, arguments.fill_missing)
+    job = FitSettings(
+        arguments.file, options, recipe, arguments.hidden, trainer, seed, arguments.fill_missing
+    )
     with warnings.catch_warnings(record=True, action="always") as caught:
         net = job.train(x, t)
     tr, y = net.tr, net(x)
     sets = {"Training": tr.trainInd, "Validation": tr.valInd, "Test": tr.testInd}
-    parts = [Part(t[:, rows], y[:, rows], name) for name, rows in sets.items() if len(rows)]
+    parts = [ScoredSet(t[:, rows], y[:, rows], name) for name, rows in sets.items() if len(rows)]
     recipe = recipe.trained_on(x[:, tr.trainInd])
     net.userdata.columns = recipe.to_text()
     cautions = [str(warning.message) for warning in caught] + _cautions(recipe, parts)
@@ -197,7 +199,7 @@ def _samples(table: DataTable, recipe: Recipe, fill_missing: bool) -> tuple[Arra
     return x[:, usable], t[:, usable], remarks
 
 
-def _cautions(recipe: Recipe, parts: list[Part]) -> list[str]:
+def _cautions(recipe: Recipe, parts: list[ScoredSet]) -> list[str]:
     """Say what the network has not learnt."""
     cautions = []
     if absent := [label for i, label in enumerate(recipe.classes or []) if not parts[0].t[i].any()]:

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from html import escape
 from typing import TYPE_CHECKING
 
-from nntool.cli.run import Run
-from nntool.cli.scores import Part, Rows, class_scores
+from nntool.cli.run import FitSettings
+from nntool.cli.scores import Rows, ScoredSet, class_scores
 from nntool.networks.model import Network
 from nntool.objective import Array
 from nntool.plots import (
@@ -74,7 +74,9 @@ of new data of the same kind.</p>
 """
 
 
-def report(run: Run, net: Network, parts: list[Part], scores: Rows, remarks: list[str], script: str) -> str:
+def report(
+    run: FitSettings, net: Network, parts: list[ScoredSet], scores: Rows, remarks: list[str], script: str
+) -> str:
     """Return the page. The first of the remarks sums the run up."""
     recipe, tr = run.recipe, net.tr
     summary, *notes = remarks
@@ -107,7 +109,7 @@ def report(run: Run, net: Network, parts: list[Part], scores: Rows, remarks: lis
     )
 
 
-def _column_rows(run: Run) -> Iterator[list[str]]:
+def _column_rows(run: FitSettings) -> Iterator[list[str]]:
     used = run.recipe.inputs | run.recipe.targets
     for name in run.recipe.names:
         if name not in used:
@@ -121,7 +123,7 @@ def _column_rows(run: Run) -> Iterator[list[str]]:
         ]
 
 
-def _result_plots(parts: list[Part], classes: list[str] | None) -> list[Figure]:
+def _result_plots(parts: list[ScoredSet], classes: list[str] | None) -> list[Figure]:
     if classes is None:
         errors: list[Array | str] = [item for t, y, name in parts for item in (t - y, name)]
         return [plotregression(*parts[-1]), ploterrhist(*errors)]

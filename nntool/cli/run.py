@@ -37,7 +37,7 @@ _FILLING = '\nnet.inputs[0].processFcns = ["fixunknowns", *net.inputs[0].process
 
 
 @dataclass(frozen=True)
-class Run:
+class FitSettings:
     """Everything that decides the trained network."""
 
     file: Path

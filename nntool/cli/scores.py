@@ -10,7 +10,7 @@ Rows = list[list[str]]
 _CLEARLY_LESS = 0.9  # of a plain guess's errors
 
 
-class Part(NamedTuple):
+class ScoredSet(NamedTuple):
     """The targets and outputs of the training, validation or test samples."""
 
     t: Array
@@ -18,7 +18,7 @@ class Part(NamedTuple):
     name: str
 
 
-def regression_scores(parts: list[Part]) -> Rows:
+def regression_scores(parts: list[ScoredSet]) -> Rows:
     mean = parts[0].t.mean()
     rows = [["Set", "Rows", "RMSE", "MAE", "R\N{SUPERSCRIPT TWO}", "RMSE of guessing the mean"]]
     for t, y, name in parts:
@@ -30,7 +30,7 @@ def regression_scores(parts: list[Part]) -> Rows:
     return rows
 
 
-def classification_scores(parts: list[Part]) -> Rows:
+def classification_scores(parts: list[ScoredSet]) -> Rows:
     commonest = parts[0].t.sum(1).argmax()
     rows = [["Set", "Rows", "Accuracy", "Accuracy of guessing the commonest"]]
     for t, y, name in parts:
@@ -39,7 +39,7 @@ def classification_scores(parts: list[Part]) -> Rows:
     return rows
 
 
-def class_scores(training: Part, test: Part, classes: list[str]) -> Rows:
+def class_scores(training: ScoredSet, test: ScoredSet, classes: list[str]) -> Rows:
     truth, guess = test.t.argmax(0), test.y.argmax(0)
     rows = [["Class", "Training rows", "Test rows", "Test precision", "Test recall"]]
     for i, label in enumerate(classes):
@@ -48,7 +48,7 @@ def class_scores(training: Part, test: Part, classes: list[str]) -> Rows:
     return rows
 
 
-def beats_guessing(training: Part, test: Part) -> bool:
+def beats_guessing(training: ScoredSet, test: ScoredSet) -> bool:
     """Whether the network does clearly better on the test rows than the mean or the commonest class."""
     t, y, _ = test
     guess = training.t.mean(1, keepdims=True)

@@ -57,7 +57,7 @@ class ErrorJobs:
     """
 
     def __init__(
-        self, task: programs.Task, groups: list[Groups], outputs: Scaling, shares: Sequence[Array]
+        self, task: programs.Measurement, groups: list[Groups], outputs: Scaling, shares: Sequence[Array]
     ) -> None:
         self.task, self.groups, self._outputs, self._shares = task, groups, outputs, shares
         self.together = len(groups) == 1

@@ -4,20 +4,20 @@ import itertools
 from collections.abc import Container, Iterable
 from typing import NamedTuple
 
-from nntool.engine.layout import Layout, unaliased
-from nntool.engine.program import UNUSED, Block, Phase, padded
+from nntool.engine.layout import GroupLayout, unaliased
+from nntool.engine.program import UNUSED, BufferBlock, Phase, padded
 from nntool.kernels.codes import LANES, PITCH, TILE, Buffer, Flag, Op, Transfer
 from nntool.kernels.machine import WORK_RESERVED
 
 _DEPTH = 96  # source rows in one product, so that a strip of them stays in the first-level cache
 
 
-class Term(NamedTuple):
+class WeightedSource(NamedTuple):
     """A weight matrix of `size` columns, times a source of that many rows."""
 
-    weights: Block
+    weights: BufferBlock
     size: int
-    source: Block
+    source: BufferBlock
 
 
 class Scratch:
@@ -26,8 +26,8 @@ class Scratch:
     def __init__(self) -> None:
         self.size = WORK_RESERVED
 
-    def take(self, rows: int, pitch: int = PITCH) -> Block:
-        block = Block(Buffer.WORK, self.size, pitch)
+    def take(self, rows: int, pitch: int = PITCH) -> BufferBlock:
+        block = BufferBlock(Buffer.WORK, self.size, pitch)
         self.size += padded(rows * pitch)
         return block
 
@@ -42,14 +42,14 @@ class Frame:
     product = Op.PRODUCT
 
     def __init__(
-        self, layout: Layout, scratch: Scratch, layers: Iterable[int], training: bool,
+        self, layout: GroupLayout, scratch: Scratch, layers: Iterable[int], training: bool,
         passing: Container[tuple[str, int]] = (),
     ) -> None:  # fmt: skip
         self.layout, self.scratch = layout, scratch
         self.ring = 1 << (TILE + layout.history - 1).bit_length()
-        self.net: dict[int, Block] = {}
-        self.out: dict[int, Block] = {}
-        self.delta: dict[int, Block] = {}
+        self.net: dict[int, BufferBlock] = {}
+        self.out: dict[int, BufferBlock] = {}
+        self.delta: dict[int, BufferBlock] = {}
         for index in layers:
             size, linear = (
                 layout.plan.layers[index].size,
@@ -60,25 +60,25 @@ class Frame:
             if training:
                 self.delta[index] = self.signal(size, ("delta", index) in passing)
 
-    def signal(self, size: int, passing: bool = False) -> Block:
+    def signal(self, size: int, passing: bool = False) -> BufferBlock:
         if passing:
             return self.allocate(size, self.ring)._replace(mask=self.ring - 1)
         margin = padded(self.layout.history)
         return self.allocate(size, self.layout.columns + 2 * margin).at(0, margin)
 
-    def allocate(self, size: int, columns: int) -> Block:
+    def allocate(self, size: int, columns: int) -> BufferBlock:
         return self.scratch.take(size, unaliased(columns))._replace(advance=1)
 
     def shape(self, phase: Phase, size: int) -> tuple[int, int]:
         """Return the m and n of an instruction on a layer of this size."""
         return size, phase.columns
 
-    def operands(self, size: int, term: Term) -> tuple[Block, Block]:
+    def operands(self, size: int, term: WeightedSource) -> tuple[BufferBlock, BufferBlock]:
         return term.weights, term.source
 
     def combine(
-        self, phase: Phase, target: Block, size: int, terms: list[Term],
-        *, add: bool = False, bias: Block | None = None, times: Block | None = None,
+        self, phase: Phase, target: BufferBlock, size: int, terms: list[WeightedSource],
+        *, add: bool = False, bias: BufferBlock | None = None, times: BufferBlock | None = None,
     ) -> None:  # fmt: skip
         """Emit target = (target if add) + bias + the terms, all multiplied by `times`."""
         shape = self.shape(phase, size)
@@ -97,7 +97,7 @@ class Frame:
             extra = bias or times or UNUSED
             phase.emit(self.product, *shape, target, a, b, extra, k=depth, flags=flags, prefetch=ahead)
 
-    def _prefetch(self, source: Block, size: int, depth: int) -> tuple[int, int]:
+    def _prefetch(self, source: BufferBlock, size: int, depth: int) -> tuple[int, int]:
         """Return how far ahead a product of packed inputs fetches those that come next, and how fast."""
         if source.buffer != Buffer.DATA or self.layout.steps or not size:
             return 0, 0
@@ -112,20 +112,20 @@ class NeuronFrame(Frame):
     product = Op.ROW_PRODUCT
 
     def __init__(
-        self, layout: Layout, scratch: Scratch, layers: list[int], training: bool, prologue: Phase
+        self, layout: GroupLayout, scratch: Scratch, layers: list[int], training: bool, prologue: Phase
     ) -> None:
         super().__init__(layout, scratch, layers, training, set(itertools.product(("out", "delta"), layers)))
         self.prologue = prologue
         for delta in self.delta.values():  # the steps past the end have none
             prologue.emit(Op.PRODUCT, 1, self.ring * delta.advance, delta)
 
-    def allocate(self, size: int, columns: int) -> Block:
+    def allocate(self, size: int, columns: int) -> BufferBlock:
         return self.scratch.take(columns, padded(size)).transposed()._replace(advance=padded(size))
 
     def shape(self, phase: Phase, size: int) -> tuple[int, int]:
         return 1, padded(size)
 
-    def operands(self, size: int, term: Term) -> tuple[Block, Block]:
+    def operands(self, size: int, term: WeightedSource) -> tuple[BufferBlock, BufferBlock]:
         weights = self.scratch.take(term.size, padded(size))
         self.prologue.emit(Op.COPY, term.size, size, weights, term.weights.transposed())
         return term.source.transposed(), weights

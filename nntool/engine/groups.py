@@ -7,7 +7,7 @@ import numpy as np
 from nntool.data.arrays import Indices
 from nntool.data.sequences import as_columns
 from nntool.engine.job import Job, aligned
-from nntool.engine.layout import Layout, taps
+from nntool.engine.layout import GroupLayout, taps
 from nntool.engine.plan import Batch, Model
 from nntool.engine.program import Program, padded
 from nntool.kernels.codes import LANES, TILE
@@ -56,7 +56,7 @@ def history_and_inputs(batch: Batch, depth: int) -> Array:
     return as_columns(joined)
 
 
-def sequence_columns(layout: Layout, samples: int) -> Indices:
+def sequence_columns(layout: GroupLayout, samples: int) -> Indices:
     """Return the column behind each place in the groups, or -1 for padding."""
     step, lane = np.divmod(np.arange(layout.columns), layout.width)
     sample = np.arange(0, samples, layout.width)[:, None] + lane
@@ -66,7 +66,7 @@ def sequence_columns(layout: Layout, samples: int) -> Indices:
 class Groups:
     """Room for `count` columns in a layout."""
 
-    def __init__(self, layout: Layout, count: int) -> None:
+    def __init__(self, layout: GroupLayout, count: int) -> None:
         self.layout, self.count = layout, count
         self.width = layout.columns
         if not layout.steps and count > TILE:  # an even number of like tiles shares well between threads

@@ -7,11 +7,11 @@ rounding is carried from one epoch to the next.
 
 from collections.abc import Iterable
 
-from nntool.engine.frames import Term
+from nntool.engine.frames import WeightedSource
 from nntool.engine.graph import Stage
-from nntool.engine.layout import ONES, STEP, Layout
+from nntool.engine.layout import ONES, STEP, GroupLayout
 from nntool.engine.passes import Passes
-from nntool.engine.program import WINDOW, Block, Phase
+from nntool.engine.program import WINDOW, BufferBlock, Phase
 from nntool.kernels.codes import PITCH, Buffer, Flag, Op
 
 START, RATE = 0, 1
@@ -19,7 +19,7 @@ SLOPE_SLOT = 3  # the input weights' share of the slope
 _LEAST_INPUTS = 100  # with fewer, the transfer functions cost as much as the products that a line saves
 
 
-def kept_rows(layout: Layout) -> int:
+def kept_rows(layout: GroupLayout) -> int:
     """Return the rows kept for each tile, or 0 unless the inputs are many and these few beside them."""
     fed = (layer for layer in layout.plan.layers if any(link.from_input for link in layer.links))
     rows = 2 * sum(layer.size for layer in fed)
@@ -29,11 +29,11 @@ def kept_rows(layout: Layout) -> int:
 class KeepingPasses(Passes):
     """The usual passes, which also keep the start of the next line."""
 
-    def kept(self, index: int, which: int) -> Block:
+    def kept(self, index: int, which: int) -> BufferBlock:
         earlier = sum(layer.size for i, layer in enumerate(self.layers[:index]) if self.input_terms(i))
-        return Block(Buffer.KEPT, 0, PITCH).at(2 * earlier + which * self.layers[index].size)
+        return BufferBlock(Buffer.KEPT, 0, PITCH).at(2 * earlier + which * self.layers[index].size)
 
-    def input_terms(self, index: int) -> list[Term]:
+    def input_terms(self, index: int) -> list[WeightedSource]:
         return self.terms([tap for tap in self.taps[index] if tap.source is None], self.rows)
 
     def keep(self, phase: Phase, index: int, which: int) -> None:
@@ -49,7 +49,7 @@ class KeepingPasses(Passes):
             phase, self.rows.net[index], self.layers[index].size, others, add=fed, bias=self.bias(index)
         )
 
-    def input_share(self, phase: Phase, index: int, size: int, net: Block) -> None:
+    def input_share(self, phase: Phase, index: int, size: int, net: BufferBlock) -> None:
         self.keep(phase, index, START)
         phase.emit(Op.MULTIPLY, size, WINDOW, net, self.kept(index, START), ONES)
 
@@ -57,15 +57,17 @@ class KeepingPasses(Passes):
 class TrialPasses(KeepingPasses):
     """The passes at STEP along the kept line. They read no inputs."""
 
-    def input_share(self, phase: Phase, index: int, size: int, net: Block) -> None:
+    def input_share(self, phase: Phase, index: int, size: int, net: BufferBlock) -> None:
         phase.emit(Op.SCALE_ROWS, size, WINDOW, net, self.kept(index, RATE), STEP)
         phase.emit(Op.MULTIPLY, size, WINDOW, net, self.kept(index, START), ONES, flags=Flag.ADD)
 
-    def weight_gradients(self, phase: Phase, index: int, matrices: Iterable[tuple[int, int, Block]]) -> None:
+    def weight_gradients(
+        self, phase: Phase, index: int, matrices: Iterable[tuple[int, int, BufferBlock]]
+    ) -> None:
         super().weight_gradients(phase, index, (m for m in matrices if m[2].buffer != Buffer.DATA))
         if self.input_terms(index):
             slope, deltas, rates = (
-                Block(Buffer.SUMS, SLOPE_SLOT),
+                BufferBlock(Buffer.SUMS, SLOPE_SLOT),
                 self.rows.delta[index],
                 self.kept(index, RATE),
             )

@@ -12,7 +12,7 @@ import numpy as np
 
 from nntool.engine.graph import stages
 from nntool.engine.plan import Plan
-from nntool.engine.program import Block, padded
+from nntool.engine.program import BufferBlock, padded
 from nntool.functions.scaling import Scaling
 from nntool.kernels.codes import LANES, TILE, Buffer, Transfer
 from nntool.objective import Array
@@ -20,9 +20,9 @@ from nntool.objective import Array
 COUPLED = (Transfer.SOFTMAX, Transfer.NORMALISED_GAUSSIAN, Transfer.WINNER)  # a neuron depends on the others
 
 # CONSTANTS holds ones, a minus one, a line's step, and the rows that ERROR reads for each set of targets.
-ONES = Block(Buffer.CONSTANTS, 0)
-MINUS_ONE = Block(Buffer.CONSTANTS, TILE)
-STEP = Block(Buffer.CONSTANTS, TILE + 1)
+ONES = BufferBlock(Buffer.CONSTANTS, 0)
+MINUS_ONE = BufferBlock(Buffer.CONSTANTS, TILE)
+STEP = BufferBlock(Buffer.CONSTANTS, TILE + 1)
 _FIXED_CONSTANTS = np.append(np.ones(TILE), [-1.0, 0.0])
 
 
@@ -36,7 +36,7 @@ def unaliased(columns: int) -> int:
     return padded(columns) | LANES
 
 
-class Layout:
+class GroupLayout:
     """A group holds the input taps, `sets` blocks with a row for each output, and the layers' states.
 
     Attributes
@@ -57,25 +57,25 @@ class Layout:
         self.rows = self.input_rows + sets * plan.output_size
         self.size = self.rows * self.pitch + padded(self.neurons * self.history)
 
-    def data(self, row: int) -> Block:
-        return Block(Buffer.DATA, row * self.pitch, self.pitch, advance=1)
+    def data(self, row: int) -> BufferBlock:
+        return BufferBlock(Buffer.DATA, row * self.pitch, self.pitch, advance=1)
 
-    def outputs(self, index: int) -> Block:
+    def outputs(self, index: int) -> BufferBlock:
         """Return one of the blocks with a row for each output."""
         return self.data(self.input_rows + index * self.plan.output_size)
 
-    def coefficients(self, index: int) -> Block:
-        return Block(Buffer.CONSTANTS, _FIXED_CONSTANTS.size + 4 * index * self.plan.output_size, 4)
+    def coefficients(self, index: int) -> BufferBlock:
+        return BufferBlock(Buffer.CONSTANTS, _FIXED_CONSTANTS.size + 4 * index * self.plan.output_size, 4)
 
-    def states(self, layer: int) -> Block:
+    def states(self, layer: int) -> BufferBlock:
         row = sum(earlier.size for earlier in self.plan.layers[:layer])
-        return Block(Buffer.DATA, self.rows * self.pitch, self.history).at(row)
+        return BufferBlock(Buffer.DATA, self.rows * self.pitch, self.history).at(row)
 
 
-_shared_layout = functools.lru_cache(256)(Layout)  # programs are cached by the layout's identity
+_shared_layout = functools.lru_cache(256)(GroupLayout)  # programs are cached by the layout's identity
 
 
-def layout_for(plan: Plan, sets: int, steps: int = 0, samples: int = 0) -> Layout:
+def layout_for(plan: Plan, sets: int, steps: int = 0, samples: int = 0) -> GroupLayout:
     """Return tiles, unless the layers have delays and there are steps to take."""
     if not (steps and plan.depth(False)):
         return _shared_layout(plan, sets, 0, 1)

@@ -25,7 +25,7 @@ class Trial(NamedTuple):
 class LineKeeper:
     """Holds one line's kept arrays. All weights here are whole vectors."""
 
-    def __init__(self, task: programs.Task, groups: Groups, constants: Array) -> None:
+    def __init__(self, task: programs.Measurement, groups: Groups, constants: Array) -> None:
         kept, layout = aligned(len(groups.data), kept_rows(task.layout) * PITCH), task.layout
         self._constants, self._learnable = constants, layout.plan.learnable
         self._gradient, self._value, self._slope, self._start, self._rate = (

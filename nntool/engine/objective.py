@@ -11,9 +11,9 @@ from nntool.engine.job import Job
 from nntool.engine.kept import kept_rows
 from nntool.engine.lines import LineKeeper
 from nntool.engine.plan import Batch, Model, Subset
-from nntool.engine.problem import Problem
+from nntool.engine.problem import PackedData
 from nntool.functions.loss import Loss, Term
-from nntool.kernels.codes import Measure
+from nntool.kernels.codes import ErrorKind
 from nntool.kernels.directions import dot
 from nntool.kernels.pool import NOTHING
 from nntool.objective import Array, Line, Objective
@@ -55,7 +55,7 @@ class NetObjective(Objective):
         plan = model.plan
         if weights.size != plan.size:
             raise ValueError(f"The network has {plan.size} weights, but {weights.size} came.")
-        problem = Problem(model, weights, batch, targets, subsets, error_weights)
+        problem = PackedData(model, weights, batch, targets, subsets, error_weights)
         self.size, self.counts, self.skipped = plan.learnable, problem.counts, problem.skipped
         self.terms = self.counts[0]
         if not self.terms:
@@ -69,7 +69,9 @@ class NetObjective(Objective):
             np.ones(plan.output_size) if row_weights is None else row_weights
         )
         shares = [share / count if loss.mean and count else share for count in self.counts]
-        task = programs.Task(problem.layout, Measure(loss.term), error_weights is not None, through_time)
+        task = programs.Measurement(
+            problem.layout, ErrorKind(loss.term), error_weights is not None, through_time
+        )
         self._jobs = ErrorJobs(task, problem.groups, model.outputs, shares)
         self._latest: tuple[bytes, Job] | None = None
         self._keeper: LineKeeper | None = None

@@ -10,15 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from nntool.data.arrays import Indices
-from nntool.engine.frames import Term
+from nntool.engine.frames import WeightedSource
 from nntool.engine.layout import COUPLED, ONES
 from nntool.engine.passes import Passes
-from nntool.engine.program import WINDOW, Block, Phase, Program, assemble, padded
+from nntool.engine.program import WINDOW, BufferBlock, Phase, Program, assemble, padded
 from nntool.kernels.codes import PAIR_BATCH, PITCH, Buffer, Flag, Op, Transfer
 from nntool.kernels.machine import SLOTS
 
 _HELD_ROWS = 360  # pairs held at once, which fit the second-level cache
-_ORIGIN = Block(Buffer.WORK, 0, PITCH)
+_ORIGIN = BufferBlock(Buffer.WORK, 0, PITCH)
 
 
 class _Factors(NamedTuple):
@@ -59,10 +59,10 @@ def curvature_program(passes: Passes, weighted: bool) -> tuple[Program, Indices]
             places[np.ix_(rows, columns)] = block
             if first is not second:
                 places[np.ix_(columns, rows)] = block.T
-            short_at = Block(Buffer.TABLES, table_size, 2)
+            short_at = BufferBlock(Buffer.TABLES, table_size, 2)
             long_at, origin = short_at.at(len(short.table)), _ORIGIN._replace(across=step)
             for start, count in _even_pieces(len(short.table)):
-                results = Block(Buffer.SUMS, sums + start, len(short.table))
+                results = BufferBlock(Buffer.SUMS, sums + start, len(short.table))
                 phase.emit(Op.PAIRS, count, WINDOW, held, origin, d=short_at.at(start), variant=short.terms)
                 phase.emit(
                     Op.OUTER, count, WINDOW, results, held, origin, long_at,
@@ -79,7 +79,7 @@ def _even_pieces(count: int) -> list[tuple[int, int]]:
     return [(start, min(size, count - start)) for start in range(0, count, size)]
 
 
-def _factors(passes: Passes, phase: Phase, seeds: Block) -> tuple[list[_Factors], int]:
+def _factors(passes: Passes, phase: Phase, seeds: BufferBlock) -> tuple[list[_Factors], int]:
     """Emit each output's backward pass. Return the layers' factors, and how far outputs' deltas lie apart."""
     layers, first_rows = passes.layers, dict(passes.output_rows())
     last = {i for i in first_rows if not passes.readers(i) and layers[i].transfer not in COUPLED}
@@ -91,7 +91,7 @@ def _factors(passes: Passes, phase: Phase, seeds: Block) -> tuple[list[_Factors]
             homes = [own.at(int(start)) for start in starts[:-1]]
             _backward_from(passes, phase, index, neuron, seeds.at(row + neuron), homes, last)
     factors = []
-    copies: dict[Block, Block] = {}
+    copies: dict[BufferBlock, BufferBlock] = {}
     for index, layer in enumerate(layers):
         neurons, inputs, positions = np.arange(layer.size), [], []
         for offset, columns, source in passes.learned(index):
@@ -110,7 +110,13 @@ def _factors(passes: Passes, phase: Phase, seeds: Block) -> tuple[list[_Factors]
 
 
 def _backward_from(
-    passes: Passes, phase: Phase, output: int, neuron: int, seed: Block, deltas: list[Block], last: set[int]
+    passes: Passes,
+    phase: Phase,
+    output: int,
+    neuron: int,
+    seed: BufferBlock,
+    deltas: list[BufferBlock],
+    last: set[int],
 ) -> None:
     """Emit one output's deltas. A last layer keeps only the row of the neuron that is that output."""
     frame = passes.rows
@@ -125,9 +131,9 @@ def _backward_from(
         for tap in passes.readers(index):
             weights = passes.weights(tap).transposed()
             if tap.layer not in last:
-                terms.append(Term(weights, passes.layers[tap.layer].size, deltas[tap.layer]))
+                terms.append(WeightedSource(weights, passes.layers[tap.layer].size, deltas[tap.layer]))
             elif tap.layer == output:
-                terms.append(Term(weights.at(0, neuron), 1, deltas[output]))
+                terms.append(WeightedSource(weights.at(0, neuron), 1, deltas[output]))
         if index == output:
             frame.combine(phase, delta, layer.size, [])
             phase.emit(Op.MULTIPLY, 1, WINDOW, delta.at(neuron), seed, ONES)

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from nntool.engine.frames import Frame, NeuronFrame, Scratch, Term
+from nntool.engine.frames import Frame, NeuronFrame, Scratch, WeightedSource
 from nntool.engine.graph import Stage, stages
-from nntool.engine.layout import COUPLED, ONES, Layout, taps
+from nntool.engine.layout import COUPLED, ONES, GroupLayout, taps
 from nntool.engine.plan import Link, Weighting
-from nntool.engine.program import WINDOW, Block, Phase
-from nntool.kernels.codes import Buffer, Flag, Measure, Op, Transfer
+from nntool.engine.program import WINDOW, BufferBlock, Phase
+from nntool.kernels.codes import Buffer, ErrorKind, Flag, Op, Transfer
 from nntool.kernels.machine import SLOTS
 
 
@@ -26,7 +26,7 @@ class Tap(NamedTuple):
 class Passes:
     """Writes the instructions of one program. Its prologue runs first, once a group."""
 
-    def __init__(self, layout: Layout, training: bool) -> None:
+    def __init__(self, layout: GroupLayout, training: bool) -> None:
         self.layout, self.plan = layout, layout.plan
         self.layers, self.stages = self.plan.layers, stages(self.plan)
         self.scratch, self.prologue = Scratch(), Phase(Flag.ONCE)
@@ -56,19 +56,19 @@ class Passes:
                 offset = link.offset + position * size * self.layers[index].size
                 yield Tap(index, link.source, delay, offset, size, link)
 
-    def weights(self, tap: Tap) -> Block:
-        return Block(Buffer.WEIGHTS, tap.offset, 1, self.layers[tap.layer].size)
+    def weights(self, tap: Tap) -> BufferBlock:
+        return BufferBlock(Buffer.WEIGHTS, tap.offset, 1, self.layers[tap.layer].size)
 
-    def bias(self, index: int) -> Block | None:
+    def bias(self, index: int) -> BufferBlock | None:
         offset = self.layers[index].bias
-        return None if offset is None else Block(Buffer.WEIGHTS, offset, 1)
+        return None if offset is None else BufferBlock(Buffer.WEIGHTS, offset, 1)
 
-    def source(self, tap: Tap, frame: Frame) -> Block:
+    def source(self, tap: Tap, frame: Frame) -> BufferBlock:
         if tap.source is None:
             return self.layout.data(taps(self.plan).first_rows[tap.link.source, tap.link.delays])
         return frame.out[tap.source].delayed(tap.delay * self.layout.width)
 
-    def learned(self, index: int) -> Iterator[tuple[int, int, Block]]:
+    def learned(self, index: int) -> Iterator[tuple[int, int, BufferBlock]]:
         """Yield (offset, columns, source) for a layer's learnable matrices. A bias has a source of ones."""
         bias = self.layers[index].bias
         if bias is not None and bias < self.plan.learnable:
@@ -125,7 +125,9 @@ class Passes:
         if function == Transfer.NORMALISED_GAUSSIAN:
             phase.emit(Op.NORMALISE, *shape, out, out, variant=Transfer.SOFTMAX)
 
-    def measure(self, phase: Phase, kind: int, slot: int, results: Block | None, weighted: bool) -> None:
+    def measure(
+        self, phase: Phase, kind: int, slot: int, results: BufferBlock | None, weighted: bool
+    ) -> None:
         """Emit ERROR against a set of targets. Its results seed the deltas unless they have another home."""
         below = (self.layout.sets - 1 - slot) * self.plan.output_size
         for index, row in self.output_rows():
@@ -136,10 +138,10 @@ class Passes:
                 k=below, flags=Flag.WEIGHTED if weighted else 0, variant=kind, slot=slot,
             )  # fmt: skip
 
-    def jacobian_factors(self, phase: Phase, weighted: bool) -> Block:
+    def jacobian_factors(self, phase: Phase, weighted: bool) -> BufferBlock:
         """Return rows that scale each output's derivatives to those of its residual, 0 where it is masked."""
         factors = self.scratch.take(self.plan.output_size)
-        self.measure(phase, Measure.ROOT_WEIGHT, 0, factors, weighted)
+        self.measure(phase, ErrorKind.ROOT_WEIGHT, 0, factors, weighted)
         return factors
 
     def backward(self, phase: Phase, through_time: bool) -> None:
@@ -170,14 +172,22 @@ class Passes:
             for index in stage.layers:
                 self.weight_gradients(phase, index, self.learned(index))
 
-    def weight_gradients(self, phase: Phase, index: int, matrices: Iterable[tuple[int, int, Block]]) -> None:
+    def weight_gradients(
+        self, phase: Phase, index: int, matrices: Iterable[tuple[int, int, BufferBlock]]
+    ) -> None:
         size = self.layers[index].size
         for offset, columns, source in matrices:
-            gradient = Block(Buffer.SUMS, SLOTS + offset, size)
+            gradient = BufferBlock(Buffer.SUMS, SLOTS + offset, size)
             phase.emit(Op.OUTER, size, WINDOW, gradient, self.rows.delta[index], source, k=columns)
 
     def pull_back(
-        self, phase: Phase, frame: Frame, index: int, delta: Block, terms: list[Term], add: bool
+        self,
+        phase: Phase,
+        frame: Frame,
+        index: int,
+        delta: BufferBlock,
+        terms: list[WeightedSource],
+        add: bool,
     ) -> None:
         """Emit the sum of the terms, taken back through the layer's transfer function."""
         function, size, slopes = self.layers[index].transfer, self.layers[index].size, frame.net[index]
@@ -188,12 +198,12 @@ class Passes:
         if function == Transfer.NORMALISED_GAUSSIAN:
             phase.emit(Op.MULTIPLY, size, phase.columns, delta, delta, slopes)
 
-    def terms(self, incoming: list[Tap], frame: Frame) -> list[Term]:
-        return [Term(self.weights(tap), tap.size, self.source(tap, frame)) for tap in incoming]
+    def terms(self, incoming: list[Tap], frame: Frame) -> list[WeightedSource]:
+        return [WeightedSource(self.weights(tap), tap.size, self.source(tap, frame)) for tap in incoming]
 
-    def _pulls(self, readers: list[Tap], frame: Frame) -> list[Term]:
+    def _pulls(self, readers: list[Tap], frame: Frame) -> list[WeightedSource]:
         return [
-            Term(
+            WeightedSource(
                 self.weights(tap).transposed(),
                 self.layers[tap.layer].size,
                 frame.delta[tap.layer].delayed(-tap.delay * self.layout.width),
@@ -201,7 +211,9 @@ class Passes:
             for tap in readers
         ]
 
-    def _move(self, phase: Phase, stage: Stage, target: dict[int, Block], source: dict[int, Block]) -> None:
+    def _move(
+        self, phase: Phase, stage: Stage, target: dict[int, BufferBlock], source: dict[int, BufferBlock]
+    ) -> None:
         """Emit the copy of a window between the two frames, if they differ."""
         if target is not source:
             for index in stage.layers:
@@ -230,7 +242,7 @@ class Passes:
                 source, raw = frame.signal(tap.size), source
                 phase.emit(Op.NORMALISE, tap.size, WINDOW, source, raw, variant=Transfer.LINEAR)
             if weighting in (Weighting.DOT, Weighting.NORMALISED_DOT):
-                frame.combine(phase, target, layer.size, [Term(weights, tap.size, source)])
+                frame.combine(phase, target, layer.size, [WeightedSource(weights, tap.size, source)])
             else:
                 flags = Flag.NEGATE if weighting == Weighting.NEGATIVE_DISTANCE else 0
                 phase.emit(Op.DISTANCE, layer.size, WINDOW, target, weights, source, k=tap.size, flags=flags)

@@ -33,7 +33,7 @@ class Link(NamedTuple):
     weighting: Weighting = Weighting.DOT
 
 
-class Layer(NamedTuple):
+class PlanLayer(NamedTuple):
     """Neurons that sum their links and bias, or multiply them (which has no derivatives)."""
 
     size: int
@@ -48,7 +48,7 @@ class Plan:
     """A layer graph with delays. The weight vector holds the learnable values first, then the frozen ones."""
 
     inputs: tuple[int, ...]  # processed sizes
-    layers: tuple[Layer, ...]
+    layers: tuple[PlanLayer, ...]
     outputs: tuple[int, ...]  # the layers whose rows, stacked, are the output
     learnable: int
 

@@ -16,18 +16,18 @@ from nntool.engine.groups import (
     sequence_columns,
     spread,
 )
-from nntool.engine.layout import Layout, layout_for
+from nntool.engine.layout import GroupLayout, layout_for
 from nntool.engine.plan import Batch, Model, Subset
 from nntool.engine.simulation import Simulator
 from nntool.objective import Array
 
 
 @functools.lru_cache(16)
-def _no_groups(layout: Layout) -> Groups:
+def _no_groups(layout: GroupLayout) -> Groups:
     return Groups(layout, 0)
 
 
-class Problem:
+class PackedData:
     """Packs tiles for each subset, or one set of sequences that holds the targets of all three.
 
     Attributes

@@ -17,7 +17,7 @@ def padded(count: int, multiple: int = LANES) -> int:
     return -(-count // multiple) * multiple
 
 
-class Block(NamedTuple):
+class BufferBlock(NamedTuple):
     """A strided matrix in one of the machine's buffers. It moves by `advance` with the current column."""
 
     buffer: int
@@ -28,17 +28,17 @@ class Block(NamedTuple):
     lag: int = 0
     mask: int = -1  # a power of two less one makes a ring
 
-    def at(self, row: int, column: int = 0) -> "Block":
-        return Block(self.buffer, self.offset + row * self.stride + column * self.across, *self[2:])
+    def at(self, row: int, column: int = 0) -> "BufferBlock":
+        return BufferBlock(self.buffer, self.offset + row * self.stride + column * self.across, *self[2:])
 
-    def delayed(self, columns: int) -> "Block":
-        return Block(*self[:5], self.lag + columns, self.mask)
+    def delayed(self, columns: int) -> "BufferBlock":
+        return BufferBlock(*self[:5], self.lag + columns, self.mask)
 
-    def transposed(self) -> "Block":
-        return Block(self.buffer, self.offset, self.across, self.stride, *self[4:])
+    def transposed(self) -> "BufferBlock":
+        return BufferBlock(self.buffer, self.offset, self.across, self.stride, *self[4:])
 
 
-UNUSED = Block(Buffer.WORK, 0)
+UNUSED = BufferBlock(Buffer.WORK, 0)
 
 
 class Phase:
@@ -62,7 +62,8 @@ class Phase:
         self.segments.append((0, []))
 
     def emit(
-        self, code: Op, m: int, n: int, c: Block, a: Block = UNUSED, b: Block = UNUSED, d: Block = UNUSED,
+        self, code: Op, m: int, n: int, c: BufferBlock,
+        a: BufferBlock = UNUSED, b: BufferBlock = UNUSED, d: BufferBlock = UNUSED,
         *, k: int = 0, flags: int = 0, variant: int = 0, slot: int = 0, prefetch: tuple[int, int] = (0, 0),
     ) -> None:  # fmt: skip
         step, instructions = self.segments[-1]

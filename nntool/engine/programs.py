@@ -6,30 +6,30 @@ from typing import NamedTuple
 from nntool.data.arrays import Indices
 from nntool.engine import pairs, sensitivities
 from nntool.engine.kept import KeepingPasses
-from nntool.engine.layout import Layout
+from nntool.engine.layout import GroupLayout
 from nntool.engine.passes import Passes
 from nntool.engine.program import Phase, Program, assemble
-from nntool.kernels.codes import Flag, Measure, Op
+from nntool.kernels.codes import ErrorKind, Flag, Op
 from nntool.kernels.machine import SLOTS
 
 _MOST_CACHED_WEIGHTS = 400  # the places of a larger J'J are too many to keep
 
 
-class Task(NamedTuple):
+class Measurement(NamedTuple):
     """What is measured. Error weights, if any, are the layout's last block; the others are targets."""
 
-    layout: Layout
-    measure: Measure
+    layout: GroupLayout
+    measure: ErrorKind
     weighted: bool
     through_time: bool
 
 
 @functools.lru_cache(256)
-def simulation(layout: Layout) -> Program:
+def simulation(layout: GroupLayout) -> Program:
     """Write the outputs to the data, and the final states over the first."""
     passes, phase, epilogue = Passes(layout, training=False), Phase(), Phase(Flag.ONCE)
     passes.forward(phase)
-    passes.measure(phase, Measure.OUTPUT, 0, layout.outputs(0), weighted=False)
+    passes.measure(phase, ErrorKind.OUTPUT, 0, layout.outputs(0), weighted=False)
     for index, layer in enumerate(passes.layers if layout.history else ()):
         final = passes.rows.out[index].at(0, layout.steps * layout.width - layout.history)
         epilogue.emit(Op.COPY, layer.size, layout.history, layout.states(index), final)
@@ -37,7 +37,7 @@ def simulation(layout: Layout) -> Program:
 
 
 @functools.lru_cache(256)
-def evaluation(task: Task, gradient: bool, kind: type[Passes] = Passes) -> Program:
+def evaluation(task: Measurement, gradient: bool, kind: type[Passes] = Passes) -> Program:
     """Sum each set's error in its slot and, if asked, the first set's gradient after the slots."""
     passes, forward, backward = kind(task.layout, training=gradient), Phase(), Phase(Flag.BACKWARD)
     passes.forward(forward)
@@ -53,7 +53,7 @@ def evaluation(task: Task, gradient: bool, kind: type[Passes] = Passes) -> Progr
 
 
 @functools.lru_cache(256)
-def keeping(layout: Layout, which: int) -> Program:
+def keeping(layout: GroupLayout, which: int) -> Program:
     """Keep the products with the inputs, as a line's START or RATE."""
     passes, phase = KeepingPasses(layout, training=False), Phase()
     for index in range(len(passes.layers)):
@@ -61,14 +61,14 @@ def keeping(layout: Layout, which: int) -> Program:
     return assemble([phase], passes.scratch.size, SLOTS)
 
 
-def curvature(task: Task) -> tuple[Program, Indices]:
+def curvature(task: Measurement) -> tuple[Program, Indices]:
     """Sum the entries of J'J. Return the program and the place of each entry."""
     small = task.layout.plan.learnable <= _MOST_CACHED_WEIGHTS
     return _curvature(task) if small else _curvature.__wrapped__(task)
 
 
 @functools.lru_cache(32)
-def _curvature(task: Task) -> tuple[Program, Indices]:
+def _curvature(task: Measurement) -> tuple[Program, Indices]:
     passes = Passes(task.layout, training=False)
     if task.layout.steps:
         return sensitivities.curvature_program(passes, task.weighted, task.through_time)

@@ -6,10 +6,10 @@ Only the steps that a delay can still reach are kept, and only one window of the
 import numpy as np
 
 from nntool.data.arrays import Indices
-from nntool.engine.frames import Term
+from nntool.engine.frames import WeightedSource
 from nntool.engine.layout import COUPLED, MINUS_ONE, unaliased
 from nntool.engine.passes import Passes
-from nntool.engine.program import WINDOW, Block, Phase, Program, assemble, padded
+from nntool.engine.program import WINDOW, BufferBlock, Phase, Program, assemble, padded
 from nntool.kernels.codes import TILE, Buffer, Flag, Op, Transfer
 from nntool.kernels.machine import SLOTS
 
@@ -48,7 +48,7 @@ def curvature_program(passes: Passes, weighted: bool, through_time: bool) -> tup
         for start in range(0, weights, _BAND):
             band, results = (
                 jacobian.at(output * TILE, start),
-                Block(Buffer.SUMS, SLOTS, pitch).at(start, start),
+                BufferBlock(Buffer.SUMS, SLOTS, pitch).at(start, start),
             )
             phase.emit(
                 Op.PRODUCT, min(_BAND, weights - start), lanes - start, results, band.transposed(), band,
@@ -60,11 +60,13 @@ def curvature_program(passes: Passes, weighted: bool, through_time: bool) -> tup
 
 
 def _net_input_derivatives(
-    passes: Passes, phase: Phase, index: int, rings: list[Block], through_time: bool
+    passes: Passes, phase: Phase, index: int, rings: list[BufferBlock], through_time: bool
 ) -> None:
     size, lanes, ring = passes.layers[index].size, padded(passes.plan.learnable), rings[index]
     terms = [
-        Term(passes.weights(tap), tap.size, rings[tap.source].delayed(tap.delay * passes.layout.width))
+        WeightedSource(
+            passes.weights(tap), tap.size, rings[tap.source].delayed(tap.delay * passes.layout.width)
+        )
         for tap in passes.taps[index]
         if tap.source is not None and (through_time or not tap.delay)
     ]
@@ -78,7 +80,7 @@ def _net_input_derivatives(
         phase.emit(Op.COPY, columns, size, diagonals, source._replace(across=0), flags=Flag.ADD)
 
 
-def _through_transfer(passes: Passes, phase: Phase, index: int, ring: Block, loops: bool) -> None:
+def _through_transfer(passes: Passes, phase: Phase, index: int, ring: BufferBlock, loops: bool) -> None:
     function, size, lanes = (
         passes.layers[index].transfer,
         passes.layers[index].size,

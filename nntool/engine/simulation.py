@@ -19,7 +19,7 @@ from nntool.engine.groups import (
     sequence_columns,
     spread,
 )
-from nntool.engine.layout import Layout, constants, layout_for
+from nntool.engine.layout import GroupLayout, constants, layout_for
 from nntool.engine.plan import Batch, Model, Weighting
 from nntool.kernels.codes import TILE
 from nntool.kernels.packing import pack
@@ -34,7 +34,7 @@ _TILE_COLUMNS = np.arange(TILE)
 class _Bench:
     """The buffers for one size of run."""
 
-    def __init__(self, model: Model, layout: Layout, count: int) -> None:
+    def __init__(self, model: Model, layout: GroupLayout, count: int) -> None:
         self.groups = Groups(layout, count)
         self.job = self.groups.job(programs.simulation(layout), constants(model.outputs, model.outputs.gain))
 

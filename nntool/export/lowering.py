@@ -1,4 +1,4 @@
-"""From a network to a `Program`."""
+"""From a network to a `Listing`."""
 
 import json
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from itertools import accumulate
 import numpy as np
 
 from nntool.engine.graph import stages
-from nntool.export.program import Assignment, Constant, Operand, Part, Program, Signal
+from nntool.export.program import Assignment, Constant, Listing, Operand, RowSpan, Variable
 from nntool.functions.processing import PROCESSES
 from nntool.functions.scaling import Scaling
 from nntool.networks import ports
@@ -17,7 +17,7 @@ from nntool.networks.spec import Key, Port
 from nntool.params import Struct
 
 
-def lower(net: Network, first: int = 0) -> Program:
+def lower(net: Network, first: int = 0) -> Listing:
     """Return one time step of a network. Its inputs, layers and outputs are numbered from `first`."""
     return _Lowering(net, first).program()
 
@@ -29,15 +29,15 @@ class _Lowering:
         self.compiled = compiled = compiled_form(self.spec)
         self.inputs = self._parts(compiled.input_sizes, "IW")
         self.layers = self._parts(compiled.layer_sizes, "LW")
-        self.x = Signal("x", sum(compiled.input_sizes))
-        self.xi = Signal("xi", self.x.rows, compiled.input_depth)
-        self.ai = Signal("ai", sum(compiled.layer_sizes), compiled.layer_depth)
+        self.x = Variable("x", sum(compiled.input_sizes))
+        self.xi = Variable("xi", self.x.rows, compiled.input_depth)
+        self.ai = Variable("ai", sum(compiled.layer_sizes), compiled.layer_depth)
         self.assignments: list[Assignment] = []
         self.section = "Inputs and their past"
-        self.processed: list[Signal] = []
-        self.activations: dict[int, Signal] = {}
+        self.processed: list[Variable] = []
+        self.activations: dict[int, Variable] = {}
 
-    def program(self) -> Program:
+    def program(self) -> Listing:
         spec = self.spec
         window = self._emit("window", "join", self.xi, self.x, steps=self.xi.steps + 1)
         for port, part in zip(spec.inputs, self.inputs, strict=True):
@@ -62,9 +62,9 @@ class _Lowering:
             self._emit("ai", "advance", self.ai, layers, steps=self.ai.steps)
         y = self._stack("y", outputs)
         parts = self.inputs, self.layers, self._parts(self.compiled.output_sizes)
-        return Program(_quoted(self.title), *parts, self.x, y, self.xi, self.ai, _needed(self.assignments))
+        return Listing(_quoted(self.title), *parts, self.x, y, self.xi, self.ai, _needed(self.assignments))
 
-    def _layer(self, index: int) -> Signal:
+    def _layer(self, index: int) -> Variable:
         layer, number, blocks = self.spec.layers[index], index + self.first, self.spec.layout.blocks
         self._begin("Layer", number, layer.name)
         terms: list[Operand] = []
@@ -84,7 +84,7 @@ class _Lowering:
             net_input = self._emit(f"n{number}", "spread", column, rows=layer.size)
         return self._emit(f"a{number}", layer.transfer_fcn, net_input)
 
-    def _source(self, name: str, key: Key) -> Signal:
+    def _source(self, name: str, key: Key) -> Variable:
         """Return what a weight matrix acts on: its source at each of its delays."""
         delays = self.spec.weights[key].delays
         if key.kind == "IW":
@@ -103,7 +103,7 @@ class _Lowering:
             f"{name}_taps", "taps", history, lags, now, rows=history.rows * len(delays), steps=0
         )
 
-    def _apply(self, stem: str, port: Port, signal: Signal) -> Signal:
+    def _apply(self, stem: str, port: Port, signal: Variable) -> Variable:
         for name, settings, affine in _active_steps(stem, port):
             if affine is None and "transform" in settings:
                 matrix = Constant(f"{name}_transform", settings.transform)
@@ -116,7 +116,7 @@ class _Lowering:
                 signal = self._emit(name, "scale", signal, *_scaling(name, affine))
         return signal
 
-    def _fix_unknowns(self, name: str, settings: Struct, signal: Signal) -> Signal:
+    def _fix_unknowns(self, name: str, settings: Struct, signal: Variable) -> Variable:
         unknown, rows = settings.unknown, signal.rows
         gaps = self._select(f"{name}_gaps", signal, unknown)
         means = Constant(f"{name}_means", settings.xmeans.ravel()[unknown])
@@ -127,7 +127,7 @@ class _Lowering:
         order = np.insert(order, unknown + 1, order[unknown] + len(unknown))
         return self._select(name, self._stack(f"{name}_all", parts), order)
 
-    def _reverse(self, stem: str, port: Port, signal: Signal | None) -> Signal:
+    def _reverse(self, stem: str, port: Port, signal: Variable | None) -> Variable:
         if signal is None:  # every target was constant, so the layer has no neurons
             values = Constant(f"{stem}_values", ports.reverse(port.steps, np.empty((0, 1))).ravel())
             return self._emit(stem, "spread", values, rows=port.size)
@@ -146,30 +146,30 @@ class _Lowering:
                 signal = self._emit(name, "unscale", signal, *_scaling(name, affine))
         return signal
 
-    def _slice(self, name: str, signal: Signal, rows: range) -> Signal:
+    def _slice(self, name: str, signal: Variable, rows: range) -> Variable:
         return signal if len(rows) == signal.rows else self._emit(name, "slice", signal, rows, rows=len(rows))
 
-    def _select(self, name: str, signal: Signal, rows: np.ndarray) -> Signal:
+    def _select(self, name: str, signal: Variable, rows: np.ndarray) -> Variable:
         return self._emit(name, "select", signal, Constant(f"{name}_rows", rows), rows=len(rows))
 
-    def _stack(self, name: str, signals: list[Signal]) -> Signal:
+    def _stack(self, name: str, signals: list[Variable]) -> Variable:
         return self._emit(name, "stack", *signals, rows=sum(signal.rows for signal in signals))
 
-    def _emit(self, name: str, operation: str, *operands: Operand, **shape: int) -> Signal:
+    def _emit(self, name: str, operation: str, *operands: Operand, **shape: int) -> Variable:
         """Add an assignment. Its target has the shape of the first signal in it, unless `shape` differs."""
-        like = next((operand for operand in operands if isinstance(operand, Signal)), self.x)
-        target = Signal(name, shape.get("rows", like.rows), shape.get("steps", like.steps))
+        like = next((operand for operand in operands if isinstance(operand, Variable)), self.x)
+        target = Variable(name, shape.get("rows", like.rows), shape.get("steps", like.steps))
         self.assignments.append(Assignment(target, operation, operands, self.section))
         return target
 
     def _begin(self, kind: str, number: int, name: str) -> None:
         self.section = f"{kind} {number}: {_quoted(name)}"
 
-    def _parts(self, sizes: Sequence[int], kind: str = "") -> list[Part]:
+    def _parts(self, sizes: Sequence[int], kind: str = "") -> list[RowSpan]:
         weights = self.spec.weights.items()
         delayed = {key.source for key, weight in weights if key.kind == kind and any(weight.delays)}
         return [
-            Part(index + self.first, range(end - size, end), index in delayed and size > 0)
+            RowSpan(index + self.first, range(end - size, end), index in delayed and size > 0)
             for index, (size, end) in enumerate(zip(sizes, accumulate(sizes), strict=True))
         ]
 

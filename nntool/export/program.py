@@ -21,7 +21,7 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 
 
-class Signal(NamedTuple):
+class Variable(NamedTuple):
     name: str
     rows: int
     steps: int = 0  # of a history; 0 for the present alone
@@ -34,21 +34,21 @@ class Constant(NamedTuple):
     values: NDArray[Any]
 
 
-Operand = Signal | Constant | range | int
+Operand = Variable | Constant | range | int
 
 
 class Assignment(NamedTuple):
-    target: Signal
+    target: Variable
     operation: str
     operands: tuple[Operand, ...]
     section: str  # a heading that is safe in a one-line comment
 
     @property
-    def signals(self) -> list[Signal]:
-        return [operand for operand in self.operands if isinstance(operand, Signal)]
+    def signals(self) -> list[Variable]:
+        return [operand for operand in self.operands if isinstance(operand, Variable)]
 
 
-class Part(NamedTuple):
+class RowSpan(NamedTuple):
     """The rows of one input, output or layer in their stack."""
 
     number: int
@@ -60,19 +60,19 @@ class Piece(NamedTuple):
     """Some rows of x, y, xi or ai, passed as a matrix of their own."""
 
     name: str
-    stack: Signal
+    stack: Variable
     rows: range
 
 
-class Program(NamedTuple):
+class Listing(NamedTuple):
     title: str  # safe in a one-line comment
-    inputs: list[Part]
-    layers: list[Part]
-    outputs: list[Part]
-    x: Signal
-    y: Signal
-    xi: Signal
-    ai: Signal
+    inputs: list[RowSpan]
+    layers: list[RowSpan]
+    outputs: list[RowSpan]
+    x: Variable
+    y: Variable
+    xi: Variable
+    ai: Variable
     assignments: list[Assignment]
 
     @property
@@ -103,5 +103,5 @@ class Program(NamedTuple):
         return _pieces(input_stem, self.xi, inputs) + _pieces(layer_stem, self.ai, layers)
 
 
-def _pieces(stem: str, stack: Signal, parts: list[Part]) -> list[Piece]:
+def _pieces(stem: str, stack: Variable, parts: list[RowSpan]) -> list[Piece]:
     return [Piece(f"{stem}{part.number}", stack, part.rows) for part in parts]

@@ -8,7 +8,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from nntool.export.program import Assignment, Constant, Operand, Program, Signal
+from nntool.export.program import Assignment, Constant, Listing, Operand, Variable
 
 INDENT = "    "
 _WIDTH = 100
@@ -27,7 +27,7 @@ def expression(
     """Fill in an operation's form. Its fields are the operands by position, or `all` of them."""
 
     def spell(operand: Operand) -> str:
-        if isinstance(operand, Signal | Constant):
+        if isinstance(operand, Variable | Constant):
             return operand.name
         return span(operand) if isinstance(operand, range) else str(operand)
 
@@ -37,7 +37,7 @@ def expression(
     return forms[operation].format(*operands, all=_SEPARATORS.get(operation, times).join(operands))
 
 
-def body(program: Program, comment: str, statement: Callable[[Assignment], str]) -> str:
+def body(program: Listing, comment: str, statement: Callable[[Assignment], str]) -> str:
     """Return the assignments in paragraphs, each under its heading."""
     return "\n\n".join(
         "\n".join([f"{comment} {section}", *map(statement, assignments)])
@@ -63,7 +63,7 @@ def called_names(sources: Iterable[str]) -> set[str]:
     return set(re.findall(r"(?<![\w.$])(\w+)\(", "\n".join(sources)))
 
 
-def sizes(program: Program) -> dict[str, int]:
+def sizes(program: Listing) -> dict[str, int]:
     """Return the fields that every language's templates use."""
     return {
         "inputs": program.x.rows,
@@ -74,7 +74,7 @@ def sizes(program: Program) -> dict[str, int]:
     }
 
 
-def matrix_list(program: Program) -> list[str]:
+def matrix_list(program: Listing) -> list[str]:
     """Describe the arguments and results of the MatrixOnly form, one a line."""
     columns = "steps" if program.dynamic else "samples"
     return [

@@ -1,9 +1,9 @@
-"""A `Program` as one C99 function of one sample, which allocates nothing and keeps no state of its own."""
+"""A `Listing` as one C99 function of one sample, which allocates nothing and keeps no state of its own."""
 
 from string import Template
 
 from nntool.export import text
-from nntool.export.program import Assignment, Constant, Operand, Program, Signal
+from nntool.export.program import Assignment, Constant, Listing, Operand, Variable
 
 FIRST = 0
 
@@ -114,7 +114,7 @@ typedef union unsigned void volatile while INFINITY NAN memcpy memmove"""
 RESERVED = {*_KEYWORDS.split()} | text.called_names([*_ROWS.values(), *_HELPERS.values()])
 
 
-def render(program: Program, name: str, matrix_only: bool) -> str:
+def render(program: Listing, name: str, matrix_only: bool) -> str:
     """Return the source file's text. C has no cells, so `matrix_only` changes nothing."""
     states = [state for state in (program.xi, program.ai) if state.steps]
     parameters = [signal for signal in (program.x, program.y, *states) if signal.rows]
@@ -148,8 +148,8 @@ def _statements(assignment: Assignment) -> list[str]:
         ]
 
     def spell(operand: Operand) -> str:
-        if isinstance(operand, Signal | Constant):
-            each_step = isinstance(operand, Signal) and target.steps
+        if isinstance(operand, Variable | Constant):
+            each_step = isinstance(operand, Variable) and target.steps
             return f"{operand.name}[k]" if each_step else operand.name
         return str(operand.start if isinstance(operand, range) else operand)
 
@@ -174,7 +174,7 @@ def _statements(assignment: Assignment) -> list[str]:
     return statements
 
 
-def _declaration(signal: Signal) -> str:
+def _declaration(signal: Variable) -> str:
     return f"double {signal.name}{f'[{signal.steps}]' if signal.steps else ''}[{signal.rows}]"
 
 

@@ -1,9 +1,9 @@
-"""A `Program` as a function file for MATLAB (R2016b on) and Octave, which needs no toolbox."""
+"""A `Listing` as a function file for MATLAB (R2016b on) and Octave, which needs no toolbox."""
 
 from string import Template
 
 from nntool.export import text
-from nntool.export.program import Assignment, Constant, Part, Piece, Program
+from nntool.export.program import Assignment, Constant, Listing, Piece, RowSpan
 
 FIRST = 1
 
@@ -179,7 +179,7 @@ RESERVED = {*_KEYWORDS.split()} | text.called_names(
 )
 
 
-def render(program: Program, name: str, matrix_only: bool) -> str:
+def render(program: Listing, name: str, matrix_only: bool) -> str:
     """Return the function file's text."""
     call = "[y, xi, ai] = run_network(x, xi, ai, Q);" if program.dynamic else "y = run_network(x);"
     core = Template(_SERIES if program.dynamic else _STATIC).substitute(
@@ -191,7 +191,7 @@ def render(program: Program, name: str, matrix_only: bool) -> str:
     return "\n\n".join(functions + text.used_helpers("".join(functions), _HELPERS)) + "\n"
 
 
-def _cells(program: Program, name: str, call: str) -> str:
+def _cells(program: Listing, name: str, call: str) -> str:
     return Template(_CELLS).substitute(
         text.sizes(program),
         name=name,
@@ -204,7 +204,7 @@ def _cells(program: Program, name: str, call: str) -> str:
     )
 
 
-def _matrix_only(program: Program, name: str, call: str) -> str:
+def _matrix_only(program: Listing, name: str, call: str) -> str:
     arguments, results = program.matrix_arguments, program.matrix_results
     statements = [f"x = zeros({program.x.rows}, {'size(x1, 2)' if program.inputs else 'steps'});"]
     if program.dynamic:
@@ -224,7 +224,7 @@ def _matrix_only(program: Program, name: str, call: str) -> str:
     )
 
 
-def _sizes(parts: list[Part]) -> str:
+def _sizes(parts: list[RowSpan]) -> str:
     return str([len(part.rows) for part in parts])
 
 

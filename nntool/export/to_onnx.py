@@ -1,10 +1,10 @@
-"""A `Program` without delays as an ONNX model. Samples are rows there, as runtimes expect."""
+"""A `Listing` without delays as an ONNX model. Samples are rows there, as runtimes expect."""
 
 from typing import Any
 
 import numpy as np
 
-from nntool.export.program import Constant, Operand, Program, Signal
+from nntool.export.program import Constant, Listing, Operand, Variable
 from nntool.extras import require
 
 _OPSET, _IR_VERSION = 18, 8  # stated, because the newest that onnx knows is often too new for a runtime
@@ -114,14 +114,14 @@ _OPERATIONS: dict[str, Any] = {
 }
 
 
-def render(program: Program, dtype: np.dtype[Any]) -> bytes:
+def render(program: Listing, dtype: np.dtype[Any]) -> bytes:
     """Return the model file's contents."""
     g = _Graph(dtype)
     names = {constant.name: g.tensor(constant.values.T, constant.name) for constant in program.constants}
     names["x"] = "x"
 
     def value(operand: Operand) -> Any:
-        return names[operand.name] if isinstance(operand, Signal | Constant) else operand
+        return names[operand.name] if isinstance(operand, Variable | Constant) else operand
 
     for target, operation, operands, _ in program.assignments:
         names[target.name] = _OPERATIONS[operation](g, *map(value, operands))

@@ -1,10 +1,10 @@
-"""A `Program` as a Python module that needs only NumPy."""
+"""A `Listing` as a Python module that needs only NumPy."""
 
 import keyword
 from string import Template
 
 from nntool.export import text
-from nntool.export.program import Assignment, Constant, Piece, Program
+from nntool.export.program import Assignment, Constant, Listing, Piece
 
 FIRST = 0
 
@@ -151,7 +151,7 @@ RESERVED = {*keyword.kwlist, "np", "numpy", "float"} | text.called_names(
 )
 
 
-def render(program: Program, name: str, matrix_only: bool) -> str:
+def render(program: Listing, name: str, matrix_only: bool) -> str:
     """Return the module's text."""
     steps_through_time = program.dynamic or not program.inputs
     entry = _STATIC
@@ -169,7 +169,7 @@ def render(program: Program, name: str, matrix_only: bool) -> str:
     return "\n\n\n".join([header, *functions]) + "\n"
 
 
-def _matrix_only(program: Program, name: str, steps_through_time: bool) -> str:
+def _matrix_only(program: Listing, name: str, steps_through_time: bool) -> str:
     arguments, results = program.matrix_arguments, program.matrix_results
     first = "x" if program.inputs else "steps"
     inputs = [_read(piece) for piece in arguments if piece.stack is program.x]

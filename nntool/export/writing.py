@@ -10,7 +10,7 @@ import numpy as np
 
 from nntool.export import to_c, to_matlab, to_onnx, to_python
 from nntool.export.lowering import lower
-from nntool.export.program import Program
+from nntool.export.program import Listing
 from nntool.files.atomic import PathLike, write_whole
 from nntool.networks.model import Network
 from nntool.params import YES_OR_NO, one_of
@@ -112,7 +112,7 @@ def _with_extension(path: PathLike, *extensions: str) -> Path:
     return given if given.suffix else given.with_suffix(extensions[0])
 
 
-def _check_name(path: Path, printer: ModuleType, program: Program) -> None:
+def _check_name(path: Path, printer: ModuleType, program: Listing) -> None:
     name = path.stem
     if not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII) or len(name) > _LONGEST_NAME:
         fault = f"must be a letter followed by up to {_LONGEST_NAME - 1} letters, digits or underscores"

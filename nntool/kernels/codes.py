@@ -58,7 +58,7 @@ class Flag(IntEnum):
     ONCE = 128  # PHASE: the first window only
 
 
-class Measure(IntEnum):
+class ErrorKind(IntEnum):
     """What ERROR computes. The first four are the terms of a loss."""
 
     SQUARED = 0

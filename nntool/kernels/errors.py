@@ -3,7 +3,7 @@
 import sys
 from typing import Any
 
-from nntool.kernels.codes import LANES, Flag, Measure
+from nntool.kernels.codes import LANES, ErrorKind, Flag
 from nntool.kernels.elementary import log
 from nntool.kernels.memory import read
 from nntool.kernels.vectors import clip, fma, if_less, if_nan, load, magnitude, root, spread, store, total
@@ -22,7 +22,7 @@ def measure(op: Any, c: int, a: int, b: int, d: int, n: int) -> float:
         outputs, targets, results = a + row * op.a.stride, b + row * op.b.stride, c + row * op.c.stride
         for column in range(0, n, LANES):
             y = fma(load(outputs + column) - offset, gain, shift)
-            if kind == Measure.OUTPUT:
+            if kind == ErrorKind.OUTPUT:
                 store(results + column, y)
                 continue
             t = load(targets + column)
@@ -30,16 +30,16 @@ def measure(op: Any, c: int, a: int, b: int, d: int, n: int) -> float:
             if op.flags & Flag.WEIGHTED.value:
                 weight = weight * load(targets + op.k * op.b.stride + column)
             error = y - t
-            if kind == Measure.SQUARED:
+            if kind == ErrorKind.SQUARED:
                 term, slope = error * error, 2.0 * error
-            elif kind == Measure.ABSOLUTE:
+            elif kind == ErrorKind.ABSOLUTE:
                 term, slope = magnitude(error), if_less(error, 0.0, -1.0, if_less(0.0, error, 1.0, 0.0))
-            elif kind == Measure.ROOT_WEIGHT:
+            elif kind == ErrorKind.ROOT_WEIGHT:
                 term, slope, weight = spread(0.0), spread(1.0), root(weight)
             else:
                 y = clip(y, _MARGIN, 1 - _MARGIN)
                 term, slope = 0.0 - t * log(y), 0.0 - t / y
-                if kind == Measure.BINARY_CROSS_ENTROPY:
+                if kind == ErrorKind.BINARY_CROSS_ENTROPY:
                     term, slope = term - (1.0 - t) * log(1.0 - y), slope + (1.0 - t) / (1.0 - y)
             summed = summed + if_nan(t, 0.0, weight * term)
             store(results + column, if_nan(t, 0.0, weight * gain * slope))

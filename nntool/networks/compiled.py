@@ -97,12 +97,12 @@ class Compiled:
         columns = stack_signals([ports.apply(steps, as_columns(signal)) for steps, signal in signals])
         return columns.reshape(len(columns), *inputs.shape[1:])
 
-    def _append_layer(self, port: Port, source: int, start: int) -> plan.Layer:
+    def _append_layer(self, port: Port, source: int, start: int) -> plan.PlanLayer:
         matrix, constant = reverse_map(port)
         start += self.appended.size
         self.appended = np.concatenate([self.appended, constant, matrix.ravel(order="F")])
         links = (Link(source, False, (0,), start + port.size),) if matrix.size else ()
-        return plan.Layer(port.size, Transfer.LINEAR, start, links)
+        return plan.PlanLayer(port.size, Transfer.LINEAR, start, links)
 
 
 _COMPILED: WeakKeyDictionary[Spec, Compiled] = WeakKeyDictionary()
@@ -173,7 +173,7 @@ def _stack(scalings: list[Scaling]) -> Scaling:
     return Scaling(*map(np.concatenate, zip(Scaling.identity(0), *scalings, strict=True)))
 
 
-def _layer(spec: Spec, index: int) -> plan.Layer:
+def _layer(spec: Spec, index: int) -> plan.PlanLayer:
     layer, blocks = spec.layers[index], spec.layout.blocks
     links = []
     for key in spec.links(index):
@@ -184,7 +184,7 @@ def _layer(spec: Spec, index: int) -> plan.Layer:
     bias = blocks.get(Key("b", index))
     code = TRANSFERS[layer.transfer_fcn].code
     start = None if bias is None else bias.span.start
-    return plan.Layer(layer.size, code, start, tuple(links), layer.net_input_fcn == "netprod")
+    return plan.PlanLayer(layer.size, code, start, tuple(links), layer.net_input_fcn == "netprod")
 
 
 def _check_complete(spec: Spec) -> None:

@@ -51,7 +51,7 @@ class Incremental(Method):
         self.w, self.perf = w, objective.value(w)
 
 
-class Batch(Incremental):
+class BatchLearning(Incremental):
     """trainb, which also watches the gradient."""
 
     states = Method.states

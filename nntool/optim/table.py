@@ -9,7 +9,7 @@ from nntool.objective import Array, Objective
 from nntool.optim import conjugate, descent, marquardt, scaled, secant, spectral
 from nntool.optim.custom import UserMethod
 from nntool.optim.method import Method
-from nntool.optim.presenting import Batch, Incremental, Order, Unsupervised
+from nntool.optim.presenting import BatchLearning, Incremental, Order, Unsupervised
 from nntool.optim.searches import SEARCHES
 from nntool.params import (
     ABOVE_ONE,
@@ -230,7 +230,7 @@ TRAINERS = {
             squared=True,
             self_regularizing=True,
         ),
-        Trainer("trainb", "Batch Weight/Bias Rules", Batch, common_params(1e-6), order=Order.BATCH),
+        Trainer("trainb", "Batch Weight/Bias Rules", BatchLearning, common_params(1e-6), order=Order.BATCH),
         Trainer("trainc", "Cyclical Weight/Bias Rules", Incremental, _INCREMENTAL, order=Order.CYCLIC),
         Trainer("trainr", "Random Weight/Bias Rules", Incremental, _INCREMENTAL, order=Order.RANDOM),
         Trainer("trains", "Sequential Weight/Bias Rules", Incremental, _INCREMENTAL, order=Order.STEPS),

@@ -79,9 +79,9 @@ def cache_in(dispatcher: Any, store_at: Callable[[Path], CodeStore], on_miss: Ca
         if not (_dumps and cache._cache_file):
             raise RuntimeError
         cache._cache_file = _Index(store_at(Path(cache.cache_path)))
-        dispatcher._cache = _Watched(cache, lambda: on_miss(True))
+        dispatcher._cache = _ReportingCache(cache, lambda: on_miss(True))
     except (AttributeError, RuntimeError):
-        dispatcher._cache = _Watched(getattr(dispatcher, "_cache", None), lambda: on_miss(False))
+        dispatcher._cache = _ReportingCache(getattr(dispatcher, "_cache", None), lambda: on_miss(False))
 
 
 class _Index:
@@ -97,7 +97,7 @@ class _Index:
         self._store.save(f"{key[0]}{key[1]}", _dumps(compiled))
 
 
-class _Watched:
+class _ReportingCache:
     """One of Numba's caches, which reports its misses."""
 
     def __init__(self, cache: Any, on_miss: Callable[[], None]) -> None:

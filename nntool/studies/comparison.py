@@ -12,7 +12,7 @@ from nntool.data.sequences import as_signals, from_signals
 from nntool.networks.model import Network, state_of
 from nntool.params import warn
 from nntool.studies.candidates import Name, named_networks
-from nntool.studies.design import Design, Job, make_design
+from nntool.studies.design import Design, RunKey, make_design
 from nntool.studies.folds import fold_count
 from nntool.studies.journal import Journal
 from nntool.studies.study import Study
@@ -212,7 +212,7 @@ def _warn_of_runs(study: Study) -> None:
         warn(f"{sum(run.failed for run in study)} of {len(study)} runs failed. {failures[0]}")
 
 
-def _jobs(design: Design, seeds: Any) -> list[Job]:
+def _jobs(design: Design, seeds: Any) -> list[RunKey]:
     listed = as_wholes(seeds, "seeds").tolist() if np.iterable(seeds) else None
     seed_count = as_whole(seeds, "seeds", 1) if listed is None else len(listed)
     count = len(design.nets) * seed_count * (1 if design.folds is None else fold_count(design.folds))
@@ -222,7 +222,7 @@ def _jobs(design: Design, seeds: Any) -> list[Job]:
     folds = [None] if design.folds is None else range(fold_count(design.folds))
     if len(set(numbers)) < len(numbers) or max(numbers) >= 2**32:
         raise ValueError("Expected seeds that all differ and are below 2**32.")
-    return [Job(name, seed, fold) for name in design.nets for seed in numbers for fold in folds]
+    return [RunKey(name, seed, fold) for name in design.nets for seed in numbers for fold in folds]
 
 
 def _held_out_outputs(design: Design, study: Study) -> Any:

@@ -23,7 +23,7 @@ from nntool.studies.folds import Folds, deal, read_folds
 from nntool.training.subsets import divide, fix_split, subset
 
 
-class Job(NamedTuple):
+class RunKey(NamedTuple):
     """Names one run."""
 
     name: Name
@@ -32,7 +32,7 @@ class Job(NamedTuple):
 
 
 class Design(NamedTuple):
-    """All that a run needs besides its `Job`. It travels to the workers."""
+    """All that a run needs besides its `RunKey`. It travels to the workers."""
 
     nets: dict[Name, Network]
     x: Any
@@ -42,7 +42,7 @@ class Design(NamedTuple):
     lead: int  # the time steps that fill the longest delays of any network
     remedies: bool = True  # whether a run that does not learn is made again
 
-    def start(self, job: Job) -> tuple[Any, ...]:
+    def start(self, job: RunKey) -> tuple[Any, ...]:
         """Return a run's arguments for `train`, and leave the random stream where its division begins."""
         net = self.nets[job.name].copy()
         x, t, *_ = self.aligned(net)
@@ -84,7 +84,7 @@ class Design(NamedTuple):
         xs, xi, ai, ts, ews = preparets(net, x, Cell(plain), Cell(fed_back), ew, nargout=5)
         return xs, ts, xi, ai, ews
 
-    def _for_fold(self, net: Network, x: Any, t: Any, job: Job) -> Network:
+    def _for_fold(self, net: Network, x: Any, t: Any, job: RunKey) -> Network:
         """Make a fold the test set, and fit the network to the other folds alone."""
         assert self.folds is not None
         if net.divideFcn == "divideind":

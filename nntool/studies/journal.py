@@ -22,7 +22,7 @@ from nntool.networks.spec import Port
 from nntool.params import Struct
 from nntool.studies.candidates import Name
 from nntool.studies.choice import Merit
-from nntool.studies.design import Design, Job, assigned_weights
+from nntool.studies.design import Design, RunKey, assigned_weights
 from nntool.studies.runs import COLUMNS, Run
 
 _HEADER = b'{"nntool": "compare", "version": 1}\n'
@@ -34,9 +34,9 @@ class Journal:
     `marks` has a digest for each name, of its network and the data, which tells whether an earlier run fits.
     """
 
-    def __init__(self, design: Design, jobs: list[Job], path: Path | None) -> None:
+    def __init__(self, design: Design, jobs: list[RunKey], path: Path | None) -> None:
         self.jobs, self.path, self.marks = jobs, path, _marks(design)
-        self.runs: dict[Job, Run] = {}
+        self.runs: dict[RunKey, Run] = {}
         if path is not None:
             self._read(path)
 

@@ -18,7 +18,7 @@ from nntool.params import Struct
 from nntool.studies.blas import ONE_BLAS_THREAD
 from nntool.studies.candidates import Name
 from nntool.studies.choice import Merit, merit_of
-from nntool.studies.design import Design, Job
+from nntool.studies.design import Design, RunKey
 from nntool.studies.folds import are_classes, class_scores
 from nntool.training import last_run
 from nntool.training.driver import Driver
@@ -54,8 +54,8 @@ class Run(NamedTuple):
     merit: Merit = Merit()
 
     @property
-    def job(self) -> Job:
-        return Job(self.name, self.seed, self.fold)
+    def job(self) -> RunKey:
+        return RunKey(self.name, self.seed, self.fold)
 
     @property
     def failed(self) -> bool:
@@ -68,11 +68,11 @@ class Run(NamedTuple):
 COLUMNS = Run._fields[: Run._fields.index("net")]
 
 
-def failure(job: Job, error: BaseException) -> Run:
+def failure(job: RunKey, error: BaseException) -> Run:
     return Run(*job, stop=f"{FAILED}{type(error).__name__}: {error}")
 
 
-def run_job(design: Design, job: Job, keep: bool, patience: float = math.inf) -> Run | None:
+def run_job(design: Design, job: RunKey, keep: bool, patience: float = math.inf) -> Run | None:
     """Return a finished or failed run, or None if it was given up after `patience` seconds."""
     notes: list[str] = []
     try:
@@ -101,7 +101,7 @@ def _noting(seed: int, notes: list[str]) -> Iterator[None]:
     notes += [str(warning.message) for warning in caught or ()]
 
 
-def _train(task: Task, seed: int, remedies: bool, patience: float, notes: list[str]) -> last_run.Run:
+def _train(task: Task, seed: int, remedies: bool, patience: float, notes: list[str]) -> last_run.Training:
     trainer, params = task.trainer, task.problem.net.trainParam
     own_code = trainer.function is not None or callable(vars(params).get("searchFcn"))
     if not own_code and trainer.name not in _warmed:  # or a method's first run takes up to thrice as long

@@ -15,7 +15,7 @@ from typing import Any
 
 from nntool.kernels.pool import THREADS
 from nntool.params import YES_OR_NO
-from nntool.studies.design import Design, Job
+from nntool.studies.design import Design, RunKey
 from nntool.studies.runs import Run, failure, run_job
 from nntool.training.cluster.client import is_client, release, seats, submit_data
 
@@ -26,7 +26,7 @@ SETUP = 0.0005  # roughly what a run takes besides its training
 BATCH = 0.1  # seconds of work that go to a process at once
 MOST_PENDING = 2000  # tasks handed over and not yet ended
 
-Pending = dict[Future[Any], list[Job]]
+Pending = dict[Future[Any], list[RunKey]]
 
 
 def read_parallel(useParallel: Any) -> Any:
@@ -38,7 +38,7 @@ def read_parallel(useParallel: Any) -> Any:
     )
 
 
-def run_all(design: Design, jobs: list[Job], keep: bool, parallel: Any) -> Generator[Run, None, None]:
+def run_all(design: Design, jobs: list[RunKey], keep: bool, parallel: Any) -> Generator[Run, None, None]:
     """Yield each job's run as it ends. Closing the iterator abandons the others."""
     if is_client(parallel):
         yield from _run_on_cluster(parallel, design, jobs, keep)
@@ -61,7 +61,7 @@ def run_all(design: Design, jobs: list[Job], keep: bool, parallel: Any) -> Gener
         yield run
 
 
-def _run_in_pool(design: Design, jobs: list[Job], keep: bool, batch: int) -> Iterator[Run]:
+def _run_in_pool(design: Design, jobs: list[RunKey], keep: bool, batch: int) -> Iterator[Run]:
     import loky  # its workers do not run the user's script again, and accept functions from a notebook
 
     pool = loky.ProcessPoolExecutor(
@@ -76,7 +76,7 @@ def _run_in_pool(design: Design, jobs: list[Job], keep: bool, batch: int) -> Ite
         pool.shutdown(kill_workers=True)
 
 
-def _run_on_cluster(client: Any, design: Design, jobs: list[Job], keep: bool) -> Iterator[Run]:
+def _run_on_cluster(client: Any, design: Design, jobs: list[RunKey], keep: bool) -> Iterator[Run]:
     seats(client)
     # The data is sent once, and each run gets it from this future.
     held = submit_data(client, "design", partial(Design, *design))
@@ -87,7 +87,7 @@ def _run_on_cluster(client: Any, design: Design, jobs: list[Job], keep: bool) ->
         release(client, held)  # and with it every run that waits for it
 
 
-def _run_on_shared(executor: Executor, design: Design, jobs: list[Job], keep: bool) -> Iterator[Run]:
+def _run_on_shared(executor: Executor, design: Design, jobs: list[RunKey], keep: bool) -> Iterator[Run]:
     pending: Pending = {}
     try:
         yield from _run_on(executor.submit, pending, design, jobs, keep, 1)
@@ -97,7 +97,7 @@ def _run_on_shared(executor: Executor, design: Design, jobs: list[Job], keep: bo
 
 
 def _run_on(
-    submit: Callable[..., Any], pending: Pending, design: Design, jobs: list[Job], keep: bool, batch: int
+    submit: Callable[..., Any], pending: Pending, design: Design, jobs: list[RunKey], keep: bool, batch: int
 ) -> Iterator[Run]:
     ended: SimpleQueue[Future[Any]] = SimpleQueue()
 
@@ -122,7 +122,7 @@ def _run_on(
     yield from collect(0)
 
 
-def _runs_of(future: Future[Any], jobs: list[Job]) -> list[Run]:
+def _runs_of(future: Future[Any], jobs: list[RunKey]) -> list[Run]:
     try:
         return future.result()
     except CancelledError:  # the whole study was, so no run is to blame
@@ -131,5 +131,5 @@ def _runs_of(future: Future[Any], jobs: list[Job]) -> list[Run]:
         return [failure(job, error) for job in jobs]
 
 
-def _run_batch(design: Design, jobs: list[Job], keep: bool) -> list[Run | None]:
+def _run_batch(design: Design, jobs: list[RunKey], keep: bool) -> list[Run | None]:
     return [run_job(design, job, keep) for job in jobs]

@@ -25,7 +25,7 @@ from nntool.optim.method import UNFINISHED, Method
 from nntool.optim.table import Trainer
 from nntool.params import NON_NEGATIVE, Struct, warn
 from nntool.record import Record
-from nntool.training.last_run import Attempt, Run
+from nntool.training.last_run import Attempt, Training
 from nntool.training.log import Log
 from nntool.training.progress import Observer
 from nntool.training.remedies import Remedy
@@ -77,7 +77,7 @@ class Saver(Observer):
         elif self.path.exists() and self.path.stat().st_size:
             self._in_the_way = _is_unfinished(self.path)
 
-    def follow(self, run: Run, data: dict[str, str]) -> None:
+    def follow(self, run: Training, data: dict[str, str]) -> None:
         """Take the run to save, and its data's fingerprints."""
         self._run, self.data = run, data
 
@@ -175,7 +175,7 @@ class Checkpoint:
             trainer = trainer_of(self.net)
             log = _recalled(trainer, state.weights[: state.spec.layout.learnable], vars(tr))
             log.stop = tr.stop if saved["finished"] else ""
-            self.run = Run(Origin(self.net, trainer.name, split, tr.targetLayout), log)
+            self.run = Training(Origin(self.net, trainer.name, split, tr.targetLayout), log)
             self._recall_attempts(trainer, saved["attempts"] if saved["layout"] > 1 else self._first_layout())
 
     def _recall_attempts(self, trainer: Trainer, attempts: dict[str, Any]) -> None:

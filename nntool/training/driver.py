@@ -11,7 +11,7 @@ from nntool.params import Struct, warn
 from nntool.training import loop, remedies
 from nntool.training.cautions import skipped_notice
 from nntool.training.fit import Fit, fit_of
-from nntool.training.last_run import Attempt, Run
+from nntool.training.last_run import Attempt, Training
 from nntool.training.log import Log
 from nntool.training.progress import Observer
 from nntool.training.remedies import CLEAR, NO_REMEDY, Remedy
@@ -25,8 +25,8 @@ _POWERS = {"perf": 1, "vperf": 1, "tperf": 1, "gradient": 1, "dperf": 1}  # of t
 class Driver:
     """Takes a new or resumed run to its end. A subclass says where it runs, and who watches."""
 
-    def __init__(self, task: Task, run: Run | None = None) -> None:
-        self.task, self.run = task, run or Run.of(task)
+    def __init__(self, task: Task, run: Training | None = None) -> None:
+        self.task, self.run = task, run or Training.of(task)
 
     def pack(self, task: Task) -> AbstractContextManager[Objective]:
         """Pack a task's data, as the objective that suits its trainer."""
@@ -91,7 +91,7 @@ def _conversion(
     return convert
 
 
-def _try_again(task: Task, run: Run) -> bool:
+def _try_again(task: Task, run: Training) -> bool:
     """Set up the next attempt and return True, or else settle the run on its best one."""
     latest, rival = run.attempt, run.rival
     is_left_alone = task.trainer.function is not None or remedies.is_cut_short(task, latest.log)
@@ -124,6 +124,6 @@ def _beats(task: Task, fit: Fit, rival: Attempt, rival_fit: Fit) -> bool:
     return bool(gain > margin and fit.validation.mean() < rival_fit.validation.mean())
 
 
-def _add_cost(run: Run, attempt: Attempt, sign: int) -> None:
+def _add_cost(run: Training, attempt: Attempt, sign: int) -> None:
     for name, cost in attempt.cost().items():
         run.discarded[name] += sign * cost if name == "time" else sign * int(cost)

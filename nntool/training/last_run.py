@@ -25,7 +25,7 @@ class Attempt(NamedTuple):
         return {"epochs": self.log.epochs - 1} | {name: self.log.last(name) for name in COSTS[1:]}
 
 
-class Run:
+class Training:
     """One call of `train` or `resume`. Any thread may read it, during the call or after.
 
     Attributes
@@ -49,7 +49,7 @@ class Run:
         self.data: Callable[[], RunData | None] = lambda: None
 
     @classmethod
-    def of(cls, task: Task) -> "Run":
+    def of(cls, task: Task) -> "Training":
         """Return a run that has yet to begin."""
         return cls(task.origin(), Log(task.trainer.method, task.start), task.start)
 
@@ -69,16 +69,16 @@ class Run:
         return self.origin.result(log.outcome(), remedy=str(remedy), discarded=counts)
 
 
-_last: Run | None = None
+_last: Training | None = None
 
 
-def make_last(run: Run) -> None:
+def make_last(run: Training) -> None:
     """Make a run the last one."""
     global _last
     _last = run
 
 
-def last_run() -> Run | None:
+def last_run() -> Training | None:
     """Return the run that began its epochs, or ended, most recently in this process."""
     return _last
 

@@ -9,7 +9,7 @@ from nntool.networks.model import Network, state_of, wrap
 from nntool.optim.method import USER_STOP
 from nntool.params import Struct
 from nntool.training.checkpoint import Saver
-from nntool.training.last_run import Run, make_last
+from nntool.training.last_run import Training, make_last
 from nntool.training.log import Log
 from nntool.training.task import Origin, trainer_of
 
@@ -23,7 +23,7 @@ class Recovery:
         The run, as soon as there is one.
     """
 
-    def __init__(self, net: Network, saver: Saver | None, run: Run | None) -> None:
+    def __init__(self, net: Network, saver: Saver | None, run: Training | None) -> None:
         self._net, self._saver, self.run = net, saver, run
         self._accepted = False
 
@@ -48,15 +48,15 @@ class Recovery:
             make_last(self.run)  # again, in case another has begun since
 
 
-def _unstarted(net: Network) -> Run:
+def _unstarted(net: Network) -> Training:
     """Return a run that ended before it had read its data: the network as it was given."""
     trainer, nowhere = trainer_of(net), np.empty(0, np.intp)
     layout = Struct(rows=[0], steps=1, samples=0, cell=False)
     origin = Origin(wrap(state_of(net).copy()), trainer.name, (nowhere,) * 3, layout)
-    return Run(origin, Log(trainer.method, np.empty(0)))
+    return Training(origin, Log(trainer.method, np.empty(0)))
 
 
-def _explain(interruption: KeyboardInterrupt, run: Run, saver: Saver | None) -> None:
+def _explain(interruption: KeyboardInterrupt, run: Training, saver: Saver | None) -> None:
     when = f"after epoch {run.log.epochs - 1}" if run.log.epochs else "before its first epoch"
     message = f"Training stopped {when}. The best network so far is at lasttrained()."
     if saver and saver.epoch is not None:

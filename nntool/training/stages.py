@@ -17,7 +17,7 @@ from nntool.training.checkpoint import fingerprints
 from nntool.training.cluster.objective import sharded
 from nntool.training.cluster.sharding import define_on
 from nntool.training.driver import Driver
-from nntool.training.last_run import Run
+from nntool.training.last_run import Training
 from nntool.training.progress import Observer, observers_for
 from nntool.training.recovery import Recovery
 from nntool.training.request import Request, check_request
@@ -35,23 +35,23 @@ def carry_out(request: Request) -> Any:
     ):
         define = define_task if client is None else partial(define_on, client)
         task = define(request.net, *request.data, resumed.run.origin.split if resumed else None)
-        recovery.run = run = resumed.run if resumed else Run.of(task)
+        recovery.run = run = resumed.run if resumed else Training.of(task)
         run.data = keep_data(task.problem)
         if request.saver:
             request.saver.follow(run, digests := fingerprints(task))
             if resumed:
                 resumed.check(digests)
-        _Watched(task, run, request, recovery).drive()
+        _CallDriver(task, run, request, recovery).drive()
         recovery.accept()
         if request.saver:
             request.saver.conclude()
         return _results(run.network(), task, count)
 
 
-class _Watched(Driver):
+class _CallDriver(Driver):
     """The driver of one call, with its cluster, checkpoints and observers."""
 
-    def __init__(self, task: Task, run: Run, request: Request, recovery: Recovery) -> None:
+    def __init__(self, task: Task, run: Training, request: Request, recovery: Recovery) -> None:
         super().__init__(task, run)
         self.request, self.recovery = request, recovery
 

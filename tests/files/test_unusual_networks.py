@@ -11,7 +11,7 @@ from scipy.io.matlab import MatlabObject
 
 import nntool as nn
 from nntool.files.mat import writer
-from nntool.files.mat.objects import Table, network_fields
+from nntool.files.mat.objects import CellRows, network_fields
 from tests.files.kinds import CLASSES, T, X, build
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
@@ -31,7 +31,7 @@ def edited(tmp_path, monkeypatch):
 
 
 def row(*entries):
-    return Table([list(entries)], len(entries))
+    return CellRows([list(entries)], len(entries))
 
 
 def ports(fields):

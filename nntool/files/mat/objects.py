@@ -31,7 +31,7 @@ _PLOT_DEFAULTS = {
 _UNFITTED = {"xrows": 0, "yrows": 0, "no_change": True}  # MATLAB skips a step that is marked no_change
 
 
-class Table(list[list[Any]]):
+class CellRows(list[list[Any]]):
     """The rows of a cell array, whose width is known even when there are none."""
 
     def __init__(self, rows: list[list[Any]], columns: int) -> None:
@@ -55,13 +55,15 @@ def network_fields(net: Network, where: str) -> dict[str, Any]:
             "memoryReduction": 1,
             "flattenedTime": True,
         },
-        "inputs": Table([[port] for port in inputs], 1),
-        "layers": Table([[layer] for layer in layers], 1),
+        "inputs": CellRows([[port] for port in inputs], 1),
+        "layers": CellRows([[layer] for layer in layers], 1),
         "outputs": _row(outputs),
         "divideParam": from_one(described["divideParam"]),
         "plotFcns": _row(described["plotFcns"]),
         "plotParams": _row([_PLOT_DEFAULTS.get(name, {}) for name in described["plotFcns"]]),
-        "revert": {kind: Table(initial[kind], widths[kind]) if initial else Table([], 0) for kind in GRIDS},
+        "revert": {
+            kind: CellRows(initial[kind], widths[kind]) if initial else CellRows([], 0) for kind in GRIDS
+        },
         "gradientFcn": "defaultderiv",
         "gradientParam": {},
     }
@@ -72,7 +74,7 @@ def network_fields(net: Network, where: str) -> dict[str, Any]:
             [entry and _learner(net, kind, i, j, entry) for j, entry in enumerate(row)]
             for i, row in enumerate(described[name])
         ]
-        changes |= {name: Table(rows, widths[kind]), kind: Table(described[kind], widths[kind])}
+        changes |= {name: CellRows(rows, widths[kind]), kind: CellRows(described[kind], widths[kind])}
     return _fields(net, described | changes, _NETWORK)
 
 
@@ -88,8 +90,8 @@ def _fields(part: Any, described: Description, names: str) -> dict[str, Any]:
     return fields
 
 
-def _row(entries: Any) -> Table:
-    return Table([list(entries)], len(entries))
+def _row(entries: Any) -> CellRows:
+    return CellRows([list(entries)], len(entries))
 
 
 def _number(index: int | None) -> int | None:

@@ -10,7 +10,7 @@ from nntool.data.sequences import Cell, as_signals
 from nntool.files.atomic import replacing
 from nntool.files.encoding import check_depth, is_array, refusal
 from nntool.files.mat.elements import MOST_BYTES, Instance, write_variables
-from nntool.files.mat.objects import Table, from_one, network_fields
+from nntool.files.mat.objects import CellRows, from_one, network_fields
 from nntool.files.mat.processing import process_of
 from nntool.files.mat.reader import read_mat
 from nntool.files.mat.records import MASKS
@@ -71,7 +71,7 @@ def _convert(value: Any, where: str, depth: int) -> Any:
         return _struct(_record_fields(value), f"{where}.", depth)
     if isinstance(value, Struct | dict):
         return _struct(_settings_fields(value) if process_of(value.keys()) else value, f"{where}.", depth)
-    if isinstance(value, Table):
+    if isinstance(value, CellRows):
         return _cell(value, value.shape, where, depth)
     if isinstance(value, list | tuple):
         if _are_numbers(value) or (all(map(_are_numbers, value)) and len({len(row) for row in value}) == 1):

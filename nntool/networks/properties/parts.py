@@ -139,7 +139,7 @@ class Layer(Part):
     distanceParam = no_parameters("distanceFcn")
 
 
-class Learner(Part):
+class Learnable(Part):
     """What weights and biases have in common."""
 
     __slots__ = ()
@@ -189,7 +189,7 @@ class Learner(Part):
     learnParam = Field("The parameters of learnFcn.", _learn_params, _set_learn_params)
 
 
-class Bias(Learner):
+class Bias(Learnable):
     """``net.biases[i]``: the settings of a layer's bias. Its values are ``net.b[i]``."""
 
     __slots__ = ()
@@ -201,7 +201,7 @@ class Bias(Learner):
     )
 
 
-class Weight(Learner):
+class Weight(Learnable):
     """``net.inputWeights[i, j]`` or ``net.layerWeights[i, j]``: the settings of a weight matrix."""
 
     __slots__ = ()

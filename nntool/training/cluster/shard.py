@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from nntool.engine import programs
 from nntool.engine.error_jobs import ErrorJobs, check_differentiable
 from nntool.engine.plan import Batch
-from nntool.engine.problem import Problem
-from nntool.kernels.codes import Measure
+from nntool.engine.problem import PackedData
+from nntool.kernels.codes import ErrorKind
 from nntool.kernels.pool import NOTHING, one_thread
 from nntool.networks.compiled import compiled_form
 from nntool.networks.spec import Spec
@@ -23,7 +23,7 @@ class Setting(NamedTuple):
 
     spec: Spec
     weights: Array  # the learnable values, then the frozen ones
-    measure: Measure
+    measure: ErrorKind
     row_weights: Array
     through_time: bool
     divide_mode: str
@@ -62,10 +62,12 @@ class Shard:
         subsets = [subset(np.flatnonzero(roles & 1 << i), mode, targets.shape) for i in range(3)]
         batch = compiled.engine_batch(Batch(inputs, input_states, layer_states))
         with one_thread():
-            problem = Problem(model, setting.weights, batch, targets, subsets, error_weights)
+            problem = PackedData(model, setting.weights, batch, targets, subsets, error_weights)
         self._counts, self._skipped = problem.counts, problem.skipped
         self._frozen = setting.weights[model.plan.learnable :]
-        task = programs.Task(problem.layout, setting.measure, error_weights is not None, setting.through_time)
+        task = programs.Measurement(
+            problem.layout, setting.measure, error_weights is not None, setting.through_time
+        )
         self._jobs = ErrorJobs(task, problem.groups, model.outputs, [setting.row_weights] * 3)
 
     def census(self) -> Array:

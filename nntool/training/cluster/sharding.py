@@ -11,7 +11,7 @@ from nntool.data.computing import computing_on
 from nntool.engine.gaps import refuse_nan_in_loops
 from nntool.engine.groups import history_and_inputs
 from nntool.functions.blockwise import keep_lazy
-from nntool.kernels.codes import Measure
+from nntool.kernels.codes import ErrorKind
 from nntool.networks.model import Network, state_of
 from nntool.params import warn
 from nntool.training.cluster.client import carrying_data, seats, submit_data
@@ -45,7 +45,7 @@ def place_shards(client: Any, task: Task, addresses: list[str]) -> list[Any]:
     setting = Setting(
         state_of(net).spec,
         problem.weights,
-        Measure(task.loss.term),
+        ErrorKind(task.loss.term),
         np.ones(plan.output_size) if row_weights is None else row_weights,
         net.derivFcn != "staticderiv",
         net.divideMode,

@@ -12,7 +12,7 @@ from nntool.engine.job import aligned
 from nntool.engine.layout import constants
 from nntool.engine.program import padded
 from nntool.functions.loss import Term
-from nntool.kernels.codes import Measure
+from nntool.kernels.codes import ErrorKind
 from nntool.kernels.pool import NOTHING
 from nntool.networks.learning import Signal
 from nntool.objective import Array
@@ -45,7 +45,7 @@ class GraphLearner(Learner):
             spans[rule.signal] = (*spans.get(rule.signal, ()), range(span.start, span.stop))
         self.layout = layout = program.step_layout(lesson.plan, len(spans), padded(width))
         self.store, self.decay = program.Store.of(layout), self._decay()
-        code = program.learning(layout, tuple(spans.items()), Measure(loss.term), self.decay is not None)
+        code = program.learning(layout, tuple(spans.items()), ErrorKind(loss.term), self.decay is not None)
         most = min(_BLOCK_VALUES // layout.size, int(16 * WORK_PER_PIECE / (code.cost * layout.width)))
         self.groups = Groups(layout, max(min(updates, most), 1) * layout.width)
         self.factors, shares = zip(*map(self._weighting, spans), strict=True)

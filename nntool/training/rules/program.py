@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from nntool.engine.graph import Stage
-from nntool.engine.layout import ONES, Layout
+from nntool.engine.layout import ONES, GroupLayout
 from nntool.engine.passes import Passes
 from nntool.engine.plan import Plan
-from nntool.engine.program import WINDOW, Block, Phase, Program, assemble, padded
-from nntool.kernels.codes import Buffer, Flag, Measure, Op, Transfer
+from nntool.engine.program import WINDOW, BufferBlock, Phase, Program, assemble, padded
+from nntool.kernels.codes import Buffer, ErrorKind, Flag, Op, Transfer
 from nntool.kernels.machine import SLOTS
 from nntool.networks.learning import Signal
 
@@ -37,26 +37,26 @@ class Store(NamedTuple):
     size: int
 
     @classmethod
-    def of(cls, layout: Layout) -> "Store":
+    def of(cls, layout: GroupLayout) -> "Store":
         vectors, length = padded(layout.plan.size), padded(layout.plan.learnable)
         neurons, pitch = vectors + VECTORS * length, layout.history + layout.width
         return cls(vectors, length, neurons, pitch, neurons + pitch * layout.neurons)
 
 
-class _Step(Passes):
+class _StepPasses(Passes):
     """The passes over one time step, in which a delayed layer is just another source."""
 
-    def __init__(self, layout: Layout, store: Store) -> None:
+    def __init__(self, layout: GroupLayout, store: Store) -> None:
         super().__init__(layout, training=True)
         self.stages = [Stage((index,), False) for stage in self.stages for index in stage.layers]
         self.spans: tuple[range, ...] = ()
-        row = Block(Buffer.WEIGHTS, store.neurons + layout.history, store.pitch, advance=1)
+        row = BufferBlock(Buffer.WEIGHTS, store.neurons + layout.history, store.pitch, advance=1)
         for index, layer in enumerate(self.layers):
             self.rows.out[index], row = row, row.at(layer.size)
             if layer.transfer == Transfer.LINEAR:
                 self.rows.net[index] = self.rows.out[index]
 
-    def learned(self, index: int) -> Iterator[tuple[int, int, Block]]:
+    def learned(self, index: int) -> Iterator[tuple[int, int, BufferBlock]]:
         return (matrix for matrix in super().learned(index) if any(matrix[0] in span for span in self.spans))
 
     def forward(self, phase: Phase) -> None:
@@ -75,33 +75,33 @@ class _Step(Passes):
 
 
 @functools.lru_cache(64)
-def step_layout(plan: Plan, signals: int, width: int) -> Layout:
+def step_layout(plan: Plan, signals: int, width: int) -> GroupLayout:
     """Return groups of one step. Programs are cached by a layout's identity."""
-    return Layout(plan, FACTORS + signals, 1, width)
+    return GroupLayout(plan, FACTORS + signals, 1, width)
 
 
 @functools.lru_cache(64)
-def learning(layout: Layout, rules: Rules, measure: Measure, decays: bool) -> Program:
+def learning(layout: GroupLayout, rules: Rules, measure: ErrorKind, decays: bool) -> Program:
     """Write each group's outputs to its data, then move the weights and the layers' states on."""
     store = Store.of(layout)
-    step, phase = _Step(layout, store), Phase()
+    step, phase = _StepPasses(layout, store), Phase()
     step.forward(phase)
-    step.measure(phase, Measure.OUTPUT, 0, layout.outputs(OUTPUTS), weighted=False)
+    step.measure(phase, ErrorKind.OUTPUT, 0, layout.outputs(OUTPUTS), weighted=False)
     for factors, (signal, step.spans) in enumerate(rules, FACTORS):
         if signal == Signal.GRADIENT:
             step.seed(phase, measure, factors)
             step.backward(phase, through_time=False)
         else:
-            step.seed(phase, Measure.SQUARED, factors)
+            step.seed(phase, ErrorKind.SQUARED, factors)
             for index in layout.plan.outputs:
                 step.weight_gradients(phase, index, step.learned(index))
     return assemble([phase, _update(layout, store, decays)], step.scratch.size, SLOTS + store.length)
 
 
-def _update(layout: Layout, store: Store, decays: bool) -> Phase:
+def _update(layout: GroupLayout, store: Store, decays: bool) -> Phase:
     phase, shape = Phase(Flag.ONCE), (1, store.length)
-    weights, slopes = Block(Buffer.WEIGHTS, 0), Block(Buffer.SUMS, SLOTS)
-    vector = Block(Buffer.WEIGHTS, store.vectors, store.length).at
+    weights, slopes = BufferBlock(Buffer.WEIGHTS, 0), BufferBlock(Buffer.SUMS, SLOTS)
+    vector = BufferBlock(Buffer.WEIGHTS, store.vectors, store.length).at
     if decays:
         phase.emit(Op.MULTIPLY, *shape, slopes, weights, vector(DECAY), flags=Flag.ADD)
     phase.emit(Op.MULTIPLY, *shape, vector(CHANGE), vector(CHANGE), vector(MOMENTUM))
@@ -111,6 +111,6 @@ def _update(layout: Layout, store: Store, decays: bool) -> Phase:
     phase.emit(Op.SCALE_ROWS, *shape, vector(RATE), vector(LATER_RATE), ONES)
     phase.emit(Op.PRODUCT, *shape, slopes)
     if layout.history:
-        states = Block(Buffer.WEIGHTS, store.neurons, store.pitch)
+        states = BufferBlock(Buffer.WEIGHTS, store.neurons, store.pitch)
         phase.emit(Op.SCALE_ROWS, layout.neurons, layout.history, states, states.at(0, layout.width), ONES)
     return phase

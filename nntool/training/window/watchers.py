@@ -11,7 +11,7 @@ from nntool.params import Struct
 from nntool.plots.window.buttons import Subject, buttons
 from nntool.plots.window.sketch import readings, sketch
 from nntool.plots.window.summary import Summary, sampled_epochs, summarize_network, with_progress
-from nntool.training.last_run import Run
+from nntool.training.last_run import Training
 from nntool.training.progress import Observer
 from nntool.training.window.process import WINDOW_PROCESS, has_display, in_foreground
 
@@ -24,7 +24,7 @@ _REST = 50  # times as long as a notebook's frame took
 class _Watcher(Observer):
     """Reads a run from its log, at a cost that does not grow with the run."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Training) -> None:
         self.run = run
         resumed_at = run.log.row(run.log.epochs - 1)[0] if run.log.epochs else 0
         self.due = self._opens = resumed_at + DELAY
@@ -92,7 +92,7 @@ class NotebookPlot(_Watcher):
             self._outputs[cell] = display(picture, raw=True, display_id=True)
 
 
-def watchers_for(run: Run) -> list[Observer]:
+def watchers_for(run: Training) -> list[Observer]:
     """Return the observer that shows a run, if it is wanted and could be seen."""
     if not (run.origin.net.trainParam.showWindow and in_foreground()):
         return []
@@ -102,7 +102,7 @@ def watchers_for(run: Run) -> list[Observer]:
     return [Window(run)] if has_display() else []
 
 
-def subject_of(run: Run) -> Subject:
+def subject_of(run: Training) -> Subject:
     """Return what the plot buttons need of a run."""
     net = run.network()
     return Subject(net, net.tr, run.data)
