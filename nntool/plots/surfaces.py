@@ -106,7 +106,6 @@ def plotes(
         contour.contour(*grid, errors, levels, colors="white", linewidths=2 * thin)
         style.label(surface, "Error Surface", "Weight W", "Bias B", "Sum Squared Error")
         style.label(contour, "Error Contour", "Weight W", "Bias B")
-        contour.set_box_aspect(1)
         for axes in surface, contour:
             axes.set(xlim=style.span(weights), ylim=style.span(biases))
     return figure

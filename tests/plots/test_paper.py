@@ -41,6 +41,14 @@ def test_a_plot_is_legible_at_its_own_size(name):
     assert faults(CASES[name](ax=None)) == []
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("name", EVERY)
+def test_a_plot_makes_room_for_a_title_above_it(name):
+    figure = EVERY[name](ax=None)
+    figure.suptitle("Mine")
+    assert faults(figure) == []
+
+
 @pytest.mark.parametrize("name", EVERY)
 def test_a_plot_can_be_one_panel_and_leaves_the_rest_alone(paper, name):
     figure = Figure((7, 2.6), layout="constrained", label="mine")
