@@ -59,6 +59,8 @@ def epochs(problem: Static | Recurrent, trainer: str) -> Iterator[Form]:
         record = train(net, x, t).tr
         if record.num_epochs < count:
             raise NoResult(f"stopped at epoch {record.num_epochs}: {record.stop}")
+        if record.discarded.epochs:
+            raise NoResult("trained more than once")
         return record.perf
 
     yield Form("", run)
