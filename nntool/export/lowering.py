@@ -7,7 +7,7 @@ from itertools import accumulate
 import numpy as np
 
 from nntool.engine.graph import stages
-from nntool.export.program import Assignment, Constant, Listing, Operand, RowSpan, Variable
+from nntool.export.program import Assignment, Constant, Listing, NamedValue, Operand, RowSpan
 from nntool.functions.processing import PROCESSES
 from nntool.functions.scaling import Scaling
 from nntool.networks import ports
@@ -29,13 +29,13 @@ class _Lowering:
         self.compiled = compiled = compiled_form(self.spec)
         self.inputs = self._parts(compiled.input_sizes, "IW")
         self.layers = self._parts(compiled.layer_sizes, "LW")
-        self.x = Variable("x", sum(compiled.input_sizes))
-        self.xi = Variable("xi", self.x.rows, compiled.input_depth)
-        self.ai = Variable("ai", sum(compiled.layer_sizes), compiled.layer_depth)
+        self.x = NamedValue("x", sum(compiled.input_sizes))
+        self.xi = NamedValue("xi", self.x.rows, compiled.input_depth)
+        self.ai = NamedValue("ai", sum(compiled.layer_sizes), compiled.layer_depth)
         self.assignments: list[Assignment] = []
         self.section = "Inputs and their past"
-        self.processed: list[Variable] = []
-        self.activations: dict[int, Variable] = {}
+        self.processed: list[NamedValue] = []
+        self.activations: dict[int, NamedValue] = {}
 
     def program(self) -> Listing:
         spec = self.spec
@@ -64,7 +64,7 @@ class _Lowering:
         parts = self.inputs, self.layers, self._parts(self.compiled.output_sizes)
         return Listing(_quoted(self.title), *parts, self.x, y, self.xi, self.ai, _needed(self.assignments))
 
-    def _layer(self, index: int) -> Variable:
+    def _layer(self, index: int) -> NamedValue:
         layer, number, blocks = self.spec.layers[index], index + self.first, self.spec.layout.blocks
         self._begin("Layer", number, layer.name)
         terms: list[Operand] = []
@@ -84,7 +84,7 @@ class _Lowering:
             net_input = self._emit(f"n{number}", "spread", column, rows=layer.size)
         return self._emit(f"a{number}", layer.transfer_fcn, net_input)
 
-    def _source(self, name: str, key: Key) -> Variable:
+    def _source(self, name: str, key: Key) -> NamedValue:
         """Return what a weight matrix acts on: its source at each of its delays."""
         delays = self.spec.weights[key].delays
         if key.kind == "IW":
@@ -103,7 +103,7 @@ class _Lowering:
             f"{name}_taps", "taps", history, lags, now, rows=history.rows * len(delays), steps=0
         )
 
-    def _apply(self, stem: str, port: Port, signal: Variable) -> Variable:
+    def _apply(self, stem: str, port: Port, signal: NamedValue) -> NamedValue:
         for name, settings, affine in _active_steps(stem, port):
             if affine is None and "transform" in settings:
                 matrix = Constant(f"{name}_transform", settings.transform)
@@ -116,7 +116,7 @@ class _Lowering:
                 signal = self._emit(name, "scale", signal, *_scaling(name, affine))
         return signal
 
-    def _fix_unknowns(self, name: str, settings: Struct, signal: Variable) -> Variable:
+    def _fix_unknowns(self, name: str, settings: Struct, signal: NamedValue) -> NamedValue:
         unknown, rows = settings.unknown, signal.rows
         gaps = self._select(f"{name}_gaps", signal, unknown)
         means = Constant(f"{name}_means", settings.xmeans.ravel()[unknown])
@@ -127,7 +127,7 @@ class _Lowering:
         order = np.insert(order, unknown + 1, order[unknown] + len(unknown))
         return self._select(name, self._stack(f"{name}_all", parts), order)
 
-    def _reverse(self, stem: str, port: Port, signal: Variable | None) -> Variable:
+    def _reverse(self, stem: str, port: Port, signal: NamedValue | None) -> NamedValue:
         if signal is None:  # every target was constant, so the layer has no neurons
             values = Constant(f"{stem}_values", ports.reverse(port.steps, np.empty((0, 1))).ravel())
             return self._emit(stem, "spread", values, rows=port.size)
@@ -146,19 +146,19 @@ class _Lowering:
                 signal = self._emit(name, "unscale", signal, *_scaling(name, affine))
         return signal
 
-    def _slice(self, name: str, signal: Variable, rows: range) -> Variable:
+    def _slice(self, name: str, signal: NamedValue, rows: range) -> NamedValue:
         return signal if len(rows) == signal.rows else self._emit(name, "slice", signal, rows, rows=len(rows))
 
-    def _select(self, name: str, signal: Variable, rows: np.ndarray) -> Variable:
+    def _select(self, name: str, signal: NamedValue, rows: np.ndarray) -> NamedValue:
         return self._emit(name, "select", signal, Constant(f"{name}_rows", rows), rows=len(rows))
 
-    def _stack(self, name: str, signals: list[Variable]) -> Variable:
+    def _stack(self, name: str, signals: list[NamedValue]) -> NamedValue:
         return self._emit(name, "stack", *signals, rows=sum(signal.rows for signal in signals))
 
-    def _emit(self, name: str, operation: str, *operands: Operand, **shape: int) -> Variable:
+    def _emit(self, name: str, operation: str, *operands: Operand, **shape: int) -> NamedValue:
         """Add an assignment. Its target has the shape of the first signal in it, unless `shape` differs."""
-        like = next((operand for operand in operands if isinstance(operand, Variable)), self.x)
-        target = Variable(name, shape.get("rows", like.rows), shape.get("steps", like.steps))
+        like = next((operand for operand in operands if isinstance(operand, NamedValue)), self.x)
+        target = NamedValue(name, shape.get("rows", like.rows), shape.get("steps", like.steps))
         self.assignments.append(Assignment(target, operation, operands, self.section))
         return target
 

@@ -21,7 +21,7 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 
 
-class Variable(NamedTuple):
+class NamedValue(NamedTuple):
     name: str
     rows: int
     steps: int = 0  # of a history; 0 for the present alone
@@ -34,18 +34,18 @@ class Constant(NamedTuple):
     values: NDArray[Any]
 
 
-Operand = Variable | Constant | range | int
+Operand = NamedValue | Constant | range | int
 
 
 class Assignment(NamedTuple):
-    target: Variable
+    target: NamedValue
     operation: str
     operands: tuple[Operand, ...]
     section: str  # a heading that is safe in a one-line comment
 
     @property
-    def signals(self) -> list[Variable]:
-        return [operand for operand in self.operands if isinstance(operand, Variable)]
+    def signals(self) -> list[NamedValue]:
+        return [operand for operand in self.operands if isinstance(operand, NamedValue)]
 
 
 class RowSpan(NamedTuple):
@@ -60,7 +60,7 @@ class Piece(NamedTuple):
     """Some rows of x, y, xi or ai, passed as a matrix of their own."""
 
     name: str
-    stack: Variable
+    stack: NamedValue
     rows: range
 
 
@@ -69,10 +69,10 @@ class Listing(NamedTuple):
     inputs: list[RowSpan]
     layers: list[RowSpan]
     outputs: list[RowSpan]
-    x: Variable
-    y: Variable
-    xi: Variable
-    ai: Variable
+    x: NamedValue
+    y: NamedValue
+    xi: NamedValue
+    ai: NamedValue
     assignments: list[Assignment]
 
     @property
@@ -103,5 +103,5 @@ class Listing(NamedTuple):
         return _pieces(input_stem, self.xi, inputs) + _pieces(layer_stem, self.ai, layers)
 
 
-def _pieces(stem: str, stack: Variable, parts: list[RowSpan]) -> list[Piece]:
+def _pieces(stem: str, stack: NamedValue, parts: list[RowSpan]) -> list[Piece]:
     return [Piece(f"{stem}{part.number}", stack, part.rows) for part in parts]

@@ -8,7 +8,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from nntool.export.program import Assignment, Constant, Listing, Operand, Variable
+from nntool.export.program import Assignment, Constant, Listing, NamedValue, Operand
 
 INDENT = "    "
 _WIDTH = 100
@@ -27,7 +27,7 @@ def expression(
     """Fill in an operation's form. Its fields are the operands by position, or `all` of them."""
 
     def spell(operand: Operand) -> str:
-        if isinstance(operand, Variable | Constant):
+        if isinstance(operand, NamedValue | Constant):
             return operand.name
         return span(operand) if isinstance(operand, range) else str(operand)
 

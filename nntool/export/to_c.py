@@ -3,7 +3,7 @@
 from string import Template
 
 from nntool.export import text
-from nntool.export.program import Assignment, Constant, Listing, Operand, Variable
+from nntool.export.program import Assignment, Constant, Listing, NamedValue, Operand
 
 FIRST = 0
 
@@ -148,8 +148,8 @@ def _statements(assignment: Assignment) -> list[str]:
         ]
 
     def spell(operand: Operand) -> str:
-        if isinstance(operand, Variable | Constant):
-            each_step = isinstance(operand, Variable) and target.steps
+        if isinstance(operand, NamedValue | Constant):
+            each_step = isinstance(operand, NamedValue) and target.steps
             return f"{operand.name}[k]" if each_step else operand.name
         return str(operand.start if isinstance(operand, range) else operand)
 
@@ -174,7 +174,7 @@ def _statements(assignment: Assignment) -> list[str]:
     return statements
 
 
-def _declaration(signal: Variable) -> str:
+def _declaration(signal: NamedValue) -> str:
     return f"double {signal.name}{f'[{signal.steps}]' if signal.steps else ''}[{signal.rows}]"
 
 

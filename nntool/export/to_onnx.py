@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from nntool.export.program import Constant, Listing, Operand, Variable
+from nntool.export.program import Constant, Listing, NamedValue, Operand
 from nntool.extras import require
 
 _OPSET, _IR_VERSION = 18, 8  # stated, because the newest that onnx knows is often too new for a runtime
@@ -121,7 +121,7 @@ def render(program: Listing, dtype: np.dtype[Any]) -> bytes:
     names["x"] = "x"
 
     def value(operand: Operand) -> Any:
-        return names[operand.name] if isinstance(operand, Variable | Constant) else operand
+        return names[operand.name] if isinstance(operand, NamedValue | Constant) else operand
 
     for target, operation, operands, _ in program.assignments:
         names[target.name] = _OPERATIONS[operation](g, *map(value, operands))
