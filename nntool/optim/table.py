@@ -53,10 +53,8 @@ class Trainer(NamedTuple):
 
     def start(self, objective: Objective, w: Array, params: Struct) -> Method:
         """Return the method at its first point. Parameters that belong to other trainers do not reach it."""
-        values, own = (
-            vars(params),
-            SimpleNamespace(trainFcn=self.function, warm_up=vars(params).get("warm_up", 0)),
-        )
+        values = vars(params)
+        own = SimpleNamespace(trainFcn=self.function, warm_up=values.get("warm_up", 0))
         fields = vars(own)
         if "searchFcn" in values:
             fields.update(_SEARCH_DEFAULTS)
