@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nntool.data.results import result_count
-from nntool.data.sequences import as_columns, stack_signals
+from nntool.data.sequences import as_columns, as_signals, stack_signals
 from nntool.engine.plan import Batch, Model
 from nntool.networks.columns import matched, named
 from nntool.networks.compiled import compiled_form
@@ -44,6 +44,10 @@ class Problem(NamedTuple):
         return run(
             compiled_form(state.spec), state.weights, self.raw, self.was_cell, result_count(nargout, 3)
         )
+
+    def outputs(self, net: Network) -> Array:
+        """Return the outputs of a network from `trained`, laid out as `targets`."""
+        return stack_signals(as_signals(self.simulate(net), "outputs")[0])
 
     def output_range(self) -> Array:
         """Return the range of each output row, or of its targets where the network has none."""

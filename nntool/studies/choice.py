@@ -21,10 +21,9 @@ class Merit(NamedTuple):
     information: float = math.nan  # the information criterion of a trainbr run
 
 
-def merit_of(task: Task, net: Network) -> Merit:
-    """Measure a trained network on its training and validation sets."""
+def merit_of(task: Task, net: Network, y: Array) -> Merit:
+    """Measure a trained network, whose outputs are y, on its training and validation sets."""
     tr, t = net.tr, task.problem.targets
-    y = stack_signals(as_signals(task.problem.simulate(net), "outputs")[0])
     spans = np.ptp(data_range(as_columns(t), "targets"), axis=1)
     with np.errstate(all="ignore"):
         squares = ((t - y) / np.where(spans > 0, spans, 1)[:, None, None]) ** 2

@@ -12,6 +12,7 @@ from nntool.data.random import own_stream
 from nntool.data.sequences import as_signals, stack_signals
 from nntool.kernels.pool import one_thread
 from nntool.networks.model import Network
+from nntool.objective import Array
 from nntool.optim.method import USER_STOP
 from nntool.optim.presenting import Order
 from nntool.params import Struct
@@ -140,14 +141,14 @@ def _measures(task: Task, net: Network, discarded: dict[str, float]) -> dict[str
     best = {name: tr["best_" + name] for name in ("perf", "vperf", "tperf")}
     last["epochs"] = tr.num_epochs
     last |= {name: last[name] + cost for name, cost in discarded.items()}
-    return {"stop": tr.stop, "merit": merit_of(task, net)} | last | best | _on_test_set(task, net)
+    y = task.problem.outputs(net)
+    return {"stop": tr.stop, "merit": merit_of(task, net, y)} | last | best | _on_test_set(task, net, y)
 
 
-def _on_test_set(task: Task, net: Network) -> dict[str, float]:
+def _on_test_set(task: Task, net: Network, y: Array) -> dict[str, float]:
     if not len(net.tr.testInd):
         return {}
     t = task.problem.targets
-    y = stack_signals(as_signals(task.problem.simulate(net), "outputs")[0])
     with np.errstate(over="ignore"):
         squares = (t - y) ** 2 * stack_signals(as_signals(net.tr.testMask, "mask")[0])
         counted = ~np.isnan(squares)

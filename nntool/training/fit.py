@@ -6,10 +6,10 @@ import numpy as np
 
 from nntool.data.arrays import Indices, is_lazy
 from nntool.data.computing import compute
-from nntool.data.sequences import as_columns, as_signals, stack_signals
+from nntool.data.sequences import as_columns
 from nntool.functions.loss import Term
 from nntool.networks.compiled import compiled_form
-from nntool.networks.model import state_of
+from nntool.networks.model import Network, state_of
 from nntool.networks.spec import Key
 from nntool.objective import Array
 from nntool.training.subsets import subset
@@ -82,10 +82,10 @@ def _columns(task: Task, w: Array, columns: Indices) -> tuple[Array, Array, Arra
     state = state_of(net)
     if not task.trainer.supervised:
         x = as_columns(problem.raw.inputs)[:, columns]
-        return x, _nearest_prototypes(task, w, x), 1.0
+        return x, _nearest_prototypes(net, x), 1.0
     x, t = as_columns(problem.raw.inputs), as_columns(problem.targets)[:, columns]
     if compiled_form(state.spec).dynamic:
-        y = as_columns(stack_signals(as_signals(problem.simulate(net), "outputs")[0]))[:, columns]
+        y = as_columns(problem.outputs(net))[:, columns]
     else:
         x, t = compute(x[:, columns], t) if is_lazy(x) or is_lazy(t) else (x[:, columns], t)
         y = net(x)
@@ -94,9 +94,8 @@ def _columns(task: Task, w: Array, columns: Indices) -> tuple[Array, Array, Arra
     return t, y, as_columns(np.broadcast_to(task.error_weights, problem.targets.shape))[:, columns]
 
 
-def _nearest_prototypes(task: Task, w: Array, x: Array) -> Array:
+def _nearest_prototypes(net: Network, x: Array) -> Array:
     """Return each sample's prototype in a competitive layer on raw inputs. Other networks are not judged."""
-    net = task.problem.trained(w)
     spec = state_of(net).spec
     competes = [layer.transfer_fcn for layer in spec.layers] == ["compet"] and Key("b", 0) in spec.weights
     if not competes or net.numInputDelays or net.numInputs != 1 or net.inputs[0].processFcns:
